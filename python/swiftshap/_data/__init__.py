@@ -1,0 +1,13 @@
+"""Turns what users pass as rows into the float matrices that the engine reads.
+
+This is the only package that knows about data frames. `reader` picks a source for the input.
+Numeric arrays and sparse matrices need only `arrays`. Everything else becomes a `table.Table`,
+through one module of `sources` per library. `matching` then ties its columns to the model's
+features, `features` says what each value means, and `encoding` fills the matrix.
+"""
+
+from swiftshap._data.reader import RowReader
+from swiftshap._data.rows import Rows
+from swiftshap._data.table import LazyData
+
+__all__ = ["LazyData", "RowReader", "Rows"]

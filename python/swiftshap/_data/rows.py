@@ -1,0 +1,80 @@
+"""The result of reading an input: its shape, its names and its numbers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Matrix = NDArray[np.floating[Any]]
+#: Converts the rows from `start` up to `stop`.
+Convert = Callable[[int, int], Matrix]
+
+#: Input is converted this many values at a time: 16 MB of float64.
+CHUNK_VALUES = 2 * 1024 * 1024
+
+
+class Rows:
+    """Rows ready for the engine, in the input's own column order.
+
+    Attributes:
+        n_rows: The number of rows.
+        single: The input was one row without a row axis, so results should have none.
+        names: The input's column names, if it has any.
+        columns: For each model feature, its column in the input. None if the order is the same.
+        data: The original values, or a `LazyData` that makes them; for `Explanation`.
+    """
+
+    __slots__ = ("_numbers", "columns", "data", "n_rows", "names", "single")
+
+    def __init__(
+        self,
+        numbers: Matrix | Chunks,
+        data: Any,
+        single: bool = False,
+        names: tuple[str, ...] | None = None,
+        columns: NDArray[np.int32] | None = None,
+    ) -> None:
+        self._numbers = numbers
+        self.n_rows = len(numbers)
+        self.data = data
+        self.single = single
+        self.names = names
+        self.columns = columns
+
+    def chunks(self) -> Iterable[Matrix]:
+        """Consecutive float32 or float64 matrices: aligned, in native byte order, any strides.
+
+        Missing values are NaN and categories are the model's codes. There is always at least
+        one matrix, which may share memory with the input. A bad value deep in
+        a long table raises here, not when the table is read.
+        """
+        numbers = self._numbers
+        return numbers.convert() if isinstance(numbers, Chunks) else (numbers,)
+
+
+class Chunks:
+    """An input that is too long to convert at once."""
+
+    def __init__(self, convert: Convert, n_rows: int, step: int) -> None:
+        self._convert = convert
+        self._n_rows = n_rows
+        self._step = step
+
+    def __len__(self) -> int:
+        return self._n_rows
+
+    def convert(self) -> Iterable[Matrix]:
+        for start in range(0, self._n_rows, self._step):
+            yield self._convert(start, min(start + self._step, self._n_rows))
+
+
+def convert_in_chunks(convert: Convert, n_rows: int, n_columns: int) -> Matrix | Chunks:
+    """Convert a short input now, and a long one piece by piece as it is used."""
+    step = CHUNK_VALUES // (n_columns or 1) or 1
+    if n_rows <= step:
+        return convert(0, n_rows)
+    convert(0, 1)  # Reports columns of the wrong type before any work is done.
+    return Chunks(convert, n_rows, step)

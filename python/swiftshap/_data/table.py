@@ -1,0 +1,112 @@
+"""A library-neutral view of a table: all that the rest of the package sees of a data frame."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(slots=True)
+class Numbers:
+    """One or more numeric columns, with NaN where a value is missing."""
+
+    columns: int | slice | list[int] | NDArray[np.intp]
+    #: (n_columns, n_rows), or (n_rows,) for one column.
+    values: NDArray[Any]
+
+
+@dataclass(slots=True)
+class Categories:
+    """A column of a category type."""
+
+    column: int
+    #: Positions in `labels`; -1 where a value is missing.
+    codes: NDArray[np.integer[Any]]
+    #: A list or an immutable pandas Index, which is slow to list and therefore left as it is.
+    labels: Any
+    #: The column's type fixes its codes; they are not an accident of what was loaded first.
+    has_fixed_codes: bool = True
+
+    def label_list(self) -> list[Any]:
+        labels: list[Any] = self.labels if type(self.labels) is list else self.labels.tolist()
+        return labels
+
+
+@dataclass(slots=True)
+class Objects:
+    """A column of text or other Python objects, with each distinct value listed once."""
+
+    column: int
+    #: Positions in `distinct`; -1 is a missing value.
+    codes: NDArray[np.integer[Any]]
+    distinct: Sequence[Any]
+
+
+@dataclass(slots=True)
+class Unreadable:
+    """A column whose type no model accepts, such as dates."""
+
+    column: int
+    dtype: object
+
+
+Part = Numbers | Categories | Objects | Unreadable
+
+
+class Container(Enum):
+    """Where a value came from, which decides whether a plain number is a label or a code."""
+
+    ARRAY = auto()
+    FRAME = auto()
+    RECORD = auto()
+
+
+@dataclass(slots=True)
+class Table:
+    """A source of rows, and the function that splits it into typed columns."""
+
+    source: Any
+    #: Empty for an array.
+    names: tuple[Hashable, ...]
+    n_rows: int
+    n_columns: int
+    #: Takes the source and a range of rows. The parts cover each column once, in any order.
+    split: Callable[[Any, int, int], list[Part]]
+    container: Container = Container.FRAME
+
+    def parts(self, start: int, stop: int) -> list[Part]:
+        return self.split(self.source, start, stop)
+
+
+class LazyData:
+    """A table's original values, made into an array only if someone asks for them."""
+
+    def __init__(self, table: Table, single: bool = False) -> None:
+        self.table = table
+        self._single = single
+
+    @cached_property
+    def array(self) -> NDArray[Any]:
+        """Floats if every column is numeric, otherwise objects; missing labels are NaN."""
+        table = self.table
+        parts = table.parts(0, table.n_rows)
+        is_numeric = all(isinstance(part, Numbers) for part in parts)
+        by_column = np.empty((table.n_columns, table.n_rows), np.float64 if is_numeric else object)
+        for part in parts:
+            if isinstance(part, Numbers):
+                by_column[part.columns] = part.values
+            elif isinstance(part, Categories):
+                by_column[part.column] = _take(part.label_list(), part.codes)
+            elif isinstance(part, Objects):
+                by_column[part.column] = _take(part.distinct, part.codes)
+        return by_column[:, 0] if self._single else by_column.T
+
+
+def _take(values: Sequence[Any], codes: NDArray[np.integer[Any]]) -> NDArray[Any]:
+    return np.fromiter([*values, np.nan], dtype=object).take(codes)
