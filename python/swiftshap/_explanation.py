@@ -99,7 +99,7 @@ class Explanation:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return np.shape(self.values)
+        return tuple(np.shape(self.values))
 
     def __len__(self) -> int:
         if not self.axes:
@@ -178,9 +178,13 @@ class Explanation:
             has_text = is_list and array.dtype.kind == "U"
             self._data = np.array(self._data, dtype=object) if has_text else array
         layouts = [axes for axes in _LAYOUTS if self._fits(axes)]
-        if base_shape := np.shape(self.base_values):
-            # Prefer a reading that has a base value for each row and output.
-            layouts.sort(key=lambda axes: self._base_shape(axes) != base_shape)
+        if self.base_values is not None:
+            base_shape = np.shape(self.base_values)
+            # Prefer a reading that has a base value for each row and output, except that one
+            # base value for a whole table is far commoner than one row's interactions.
+            layouts.sort(
+                key=lambda axes: axes != ("row", "feature") and self._base_shape(axes) != base_shape
+            )
         if not layouts:
             raise ValueError(self._describe_shapes())
         if self.base_values is not None:

@@ -15,12 +15,14 @@ from swiftshap._data.features import (
     ColumnError,
     LabelledFeature,
     NumericFeature,
+    PlainBackgroundFeature,
+    UnlabelledFeature,
     make_feature,
 )
 from swiftshap._data.matching import Match
 from swiftshap._data.rows import Matrix
 from swiftshap._data.sources.objects import PLAIN_NUMBERS
-from swiftshap._data.table import Categories, Container, Numbers, Objects, Part, Table
+from swiftshap._data.table import Categories, Container, Numbers, Objects, Part, Table, Unreadable
 from swiftshap._schema import Schema
 
 
@@ -48,10 +50,10 @@ class Encoder:
         unchecked = set(self._checked)
         try:
             for part in parts:
-                if type(part) is Numbers:
+                if isinstance(part, Numbers):
                     by_column[part.columns] = part.values
                 else:
-                    column = part.column  # type: ignore[union-attr]
+                    column = part.column
                     index = match.features[column]
                     by_column[column] = _encode_part(features[index], part, table.container)
                     unchecked.discard(index)
@@ -81,15 +83,14 @@ class Encoder:
     def keep_categories(self, background: Table, match: Match, argument: str) -> None:
         """Hold later tables to the background's categories, where the model has no labels."""
         parts = background.parts(0, min(background.n_rows, 1))
-        columns = [part for part in parts if isinstance(part, Categories)]
-        if not columns:
-            return
+        columns = {match.features[p.column]: p for p in parts if isinstance(p, Categories)}
         features = self._place_labels(parts, match, argument) if self._unplaced else self._features
         features = list(features)
-        for part in columns:
-            index = match.features[part.column]
-            if index not in self._schema.labels:
-                features[index] = BackgroundFeature(features[index], part)
+        for index, feature in enumerate(features):
+            if index in columns and index not in self._schema.labels:
+                features[index] = BackgroundFeature(feature, columns[index])
+            elif isinstance(feature, UnlabelledFeature):
+                features[index] = PlainBackgroundFeature(was_trained_on_numbers=True)
         self._unplaced = []
         self._set_features(features)
 
@@ -120,14 +121,17 @@ def _as_one_matrix(parts: list[Part], n_columns: int) -> Matrix | None:
     return part.values.T if is_in_order and is_engine_ready(part.values) else None
 
 
-def _encode_part(feature: NumericFeature, part: Part, container: Container) -> Column:
+def _encode_part(
+    feature: NumericFeature, part: Categories | Objects | Unreadable, container: Container
+) -> Column:
     if isinstance(part, Categories):
         return feature.encode_categories(part)
     if isinstance(part, Objects):
         encoded = [feature.encode_value(value, container) for value in part.distinct]
-        return np.array([*encoded, math.nan]).take(part.codes)
+        column: Column = np.array([*encoded, math.nan]).take(part.codes)
+        return column
     raise ColumnError(
-        f"has the type {part.dtype}, which is neither numbers nor labels. "  # type: ignore[union-attr]
+        f"has the type {part.dtype}, which is neither numbers nor labels. "
         "Convert it as it was converted for training."
     )
 

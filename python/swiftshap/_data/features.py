@@ -63,7 +63,18 @@ class NumericFeature:
 class UnlabelledFeature(NumericFeature):
     """A categorical feature whose labels the model did not store."""
 
+    def __init__(self, was_trained_on_numbers: bool) -> None:
+        self._was_trained_on_numbers = was_trained_on_numbers
+
     def encode_categories(self, column: Categories) -> Column:
+        if self._was_trained_on_numbers:
+            labels = column.label_list()
+            if any(map(_is_number, labels)) and not _are_codes(labels):
+                raise ColumnError(
+                    f"has the categories {list_some(labels)}, but the model was trained on plain "
+                    "numbers there, which could be these labels or their codes. Convert it to "
+                    "the numbers used in training."
+                )
         if not column.has_fixed_codes:
             raise ColumnError(
                 "has category codes that depend on the order in which values were loaded, and "
@@ -106,7 +117,7 @@ class LabelledFeature(NumericFeature):
         self._unseen_is_missing = unseen_is_missing
         self._has_text = any(isinstance(label, str) for label in labels)
         self._has_numbers = any(map(_is_number, labels))
-        self._labels_are_codes = all(label == code for code, label in enumerate(labels))
+        self._labels_are_codes = _are_codes(labels)
         # The last column's labels, their codes, and whether any is refused. The labels are
         # immutable, and one assignment replaces all three, so threads need no lock.
         self._last: tuple[object, Column, bool] = (None, np.empty(0), False)
@@ -117,7 +128,7 @@ class LabelledFeature(NumericFeature):
             codes = [*map(self._look_up, column.label_list()), math.nan]
             lookup, has_refused = np.array(codes), _REFUSED in codes
             self._last = column.labels, lookup, has_refused
-        encoded = lookup.take(column.codes)
+        encoded: Column = lookup.take(column.codes)
         if has_refused and (refused := column.codes[encoded == _REFUSED]).size:
             raise self._unseen(column.label_list()[refused[0]])
         return encoded
@@ -202,6 +213,16 @@ class BackgroundFeature(NumericFeature):
         )
 
 
+class PlainBackgroundFeature(UnlabelledFeature):
+    """A feature with no stored labels, for which the background frame held plain numbers."""
+
+    def encode_categories(self, column: Categories) -> Column:
+        raise ColumnError(
+            "is a category column, but in the background it holds plain numbers. The model ties "
+            "no labels to this column, so give it the same type in both tables."
+        )
+
+
 def make_feature(schema: Schema, index: int) -> NumericFeature:
     if index not in schema.labels and index not in schema.categorical:
         return NumericFeature()
@@ -209,7 +230,12 @@ def make_feature(schema: Schema, index: int) -> NumericFeature:
         return DamagedFeature(schema.damaged_labels)
     if index in schema.labels:
         return LabelledFeature(schema.labels[index], schema.unseen_label_is_missing)
-    return UnlabelledFeature()
+    # A library that lets unseen labels pass does store labels, whenever training had any.
+    return UnlabelledFeature(was_trained_on_numbers=schema.unseen_label_is_missing)
+
+
+def _are_codes(labels: Sequence[Any]) -> bool:
+    return all(label == code for code, label in enumerate(labels))
 
 
 def _is_number(value: object) -> bool:

@@ -81,7 +81,10 @@ def _as_stored(schema: Schema, names: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _are_default(headers: Sequence[Hashable]) -> bool:
-    return all(header == position for position, header in enumerate(headers))
+    return all(
+        not isinstance(header, str) and str(header) == str(position)
+        for position, header in enumerate(headers)
+    )
 
 
 def _check_distinct(names: Sequence[str], keys: Sequence[str], argument: str) -> None:

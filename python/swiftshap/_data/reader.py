@@ -44,10 +44,11 @@ class RowReader:
             return self._read_array(X, name)
         if isinstance(X, list | tuple):
             return self._read_array(objects.to_array(X, name), name)
-        if (table := sources.open_table(X, name)) is not None:
-            return self._read_table(table, name)
+        # Before tables, because a DOK matrix is also a dict.
         if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(X):
             return self._read_sparse(X, name)
+        if (table := sources.open_table(X, name)) is not None:
+            return self._read_table(table, name)
         if (table := sources.open_other_frame(X, name)) is not None:
             return self._read_table(table, name)
         if hasattr(X, "__array__"):

@@ -109,4 +109,5 @@ class LazyData:
 
 
 def _take(values: Sequence[Any], codes: NDArray[np.integer[Any]]) -> NDArray[Any]:
-    return np.fromiter([*values, np.nan], dtype=object).take(codes)
+    taken: NDArray[Any] = np.fromiter([*values, np.nan], dtype=object).take(codes)
+    return taken

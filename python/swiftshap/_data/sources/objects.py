@@ -63,4 +63,6 @@ def _split_array(array: NDArray[Any], start: int, stop: int) -> list[Part]:
 
 
 def _split_record(values: list[Any], start: int, stop: int) -> list[Part]:
-    return [read_list(column, [value]) for column, value in enumerate(values)]
+    if PLAIN_NUMBERS.issuperset(map(type, values)):
+        return [Numbers(slice(None), np.array(values, dtype=np.float64)[:, None])]
+    return [Objects(column, np.zeros(1, np.intp), [value]) for column, value in enumerate(values)]

@@ -68,7 +68,7 @@ def read_series(column: int, series: Any, dtype: Any) -> Part:
     pl = sys.modules["polars"]
     kind = type(dtype).__name__
     if kind in _NUMPY_TYPES:
-        return Numbers(column, _to_numpy(series))
+        return Numbers(column, series.to_numpy())
     if kind in _CAST_TYPES:
         return Numbers(column, series.cast(pl.Float64).to_numpy())
     if kind in _OBJECT_TYPES:
@@ -97,13 +97,7 @@ def _read_categorical(column: int, series: Any) -> Categories:
 
 
 def _codes(series: Any) -> NDArray[np.intp]:
-    codes = _to_numpy(series.to_physical())
+    codes: NDArray[Any] = series.to_physical().to_numpy()  # Floats, if any is null.
     if codes.dtype.kind == "f":
         codes = np.where(np.isnan(codes), -1, codes)
     return codes.astype(np.intp)
-
-
-def _to_numpy(series: Any) -> NDArray[Any]:
-    """Nulls become NaN, in a float type that is wide enough for integers up to 2**53."""
-    array: NDArray[Any] = series.to_numpy()
-    return array
