@@ -15,7 +15,8 @@ Method
     A slow peer whose cost per row is constant gets fewer rows. Its figure, marked "~", is
     its time for one row plus the measured cost of each further row, so building and other
     fixed costs are not multiplied. A peer cut off by the time cap has only a lower bound;
-    where that is too low to rule it out as the fastest, the table says so.
+    where that is too low to rule it out as the fastest, the table says so and gives the
+    ratio to that bound. Raise --time-cap to settle it.
 
     Peak memory is the resident memory that one call adds to its process, result included.
     It is measured on Linux only.

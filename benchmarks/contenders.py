@@ -103,7 +103,7 @@ class Native(Contender):
         return library.interactions(X) if self.setup.interactions else library.values(X)
 
     def head(self, result: Any, n_rows: int) -> Array:
-        rows = result[:n_rows]
+        rows = np.asarray(result[:n_rows])
         without_base = rows[..., :-1, :-1] if self.setup.interactions else rows[..., :-1]
         return np.moveaxis(without_base, 1, -1)
 
@@ -155,10 +155,16 @@ class Baseline(Shap):
 
 
 class ShapExperimental(Baseline):
-    """shap's quadrature and double-precision background kernels."""
+    """shap's quadrature kernel."""
 
     name = "shap-experimental"
     options: ClassVar[dict[str, bool]] = {"enable_experimental": True}
+
+
+class ShapExperimentalBackground(ShapExperimental):
+    """Its background kernel, whose cost per row falls many times over as a batch grows."""
+
+    scalable = False
 
 
 class Woodelf(Contender):

@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from benchmarks.cases import Case
 from benchmarks.contenders import Contender, Predict, Swiftshap
 from benchmarks.libraries import Array
 from benchmarks.results import Comparison, Key, Result, Status, WorkerError
-from benchmarks.tasks import Job
+from benchmarks.tasks import Job, Task
 from benchmarks.trial import Probes, Trial
 from benchmarks.worker import Worker
 from benchmarks.workload import CHECKED_ROWS
@@ -38,7 +39,7 @@ class Settings:
 class _Series:
     """What the jobs of one task and case learn from each other."""
 
-    first_job: Job
+    task_and_case: tuple[Task, Case]
     probes: Probes = field(default_factory=dict)
     references: dict[str, tuple[str | None, Array | None]] = field(default_factory=dict)
     setbacks: list[tuple[str, Job, Result]] = field(default_factory=list)
@@ -84,9 +85,8 @@ class Contest:
         return Comparison(*key, job.task.target(job.rows), reference, results)
 
     def _series_of(self, job: Job) -> _Series:
-        first = self._series.first_job if self._series else None
-        if not (self._series and first and (first.task, first.case) == (job.task, job.case)):
-            self._series = _Series(job)
+        if self._series is None or self._series.task_and_case != (job.task, job.case):
+            self._series = _Series((job.task, job.case))
         return self._series
 
     def _contenders(self, job: Job) -> list[type[Contender]]:

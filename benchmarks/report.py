@@ -26,7 +26,8 @@ COLUMNS = {
 }
 LEGEND = (
     'Times are per call. "~" is scaled from fewer rows. "Ratio" is to the fastest peer, '
-    'and "To shap" to shap as it comes. Peak memory includes the result.'
+    'and a lower bound (">") where that may be one that was cut off. "To shap" is to shap as '
+    "it comes. Peak memory includes the result."
 )
 #: Geometric means are given apart for small and large batches, whose targets differ.
 BATCH_ROWS = 100
@@ -47,7 +48,7 @@ def row(comparison: Comparison) -> str:
             _time(ours),
             fastest or "",
             _time(comparison.results[fastest]) if fastest else "",
-            _number(comparison.ratio_to(fastest)),
+            _ratio(comparison),
             _number(comparison.ratio_to(Shap.name)),
             _time(comparison.results.get(Predict.name)),
             f"{comparison.target:g}",
@@ -95,13 +96,13 @@ def _means(comparisons: Sequence[Comparison]) -> str:
 
 
 def _mean(label: str, group: Sequence[Comparison]) -> str:
-    ratios = [ratio for each in group if (ratio := each.ratio_to(each.fastest_peer))]
+    ratios = [ratio for each in group if (ratio := each.least_ratio)]
     line = f"- {label}: {sum(bool(each.target_met) for each in group)} of {len(group)} targets met"
     if not ratios:
         return line
     mean, worst = _number(statistics.geometric_mean(ratios)), _number(min(ratios))
     doubtful = sum(bool(each.open_bounds()) for each in group)
-    caveat = f" ({doubtful} with a cut-off peer that may be faster)" if doubtful else ""
+    caveat = f" ({doubtful} of the ratios are lower bounds)" if doubtful else ""
     return f"{line}; geometric mean ratio {mean}, worst {worst}{caveat}"
 
 
@@ -119,6 +120,11 @@ def _failures(comparisons: Sequence[Comparison]) -> str:
 def _line(cells: Iterable[str]) -> str:
     padded = (cell.ljust(width) for cell, width in zip(cells, COLUMNS.values(), strict=True))
     return f"| {' | '.join(padded)} |"
+
+
+def _ratio(comparison: Comparison) -> str:
+    is_bound = comparison.least_ratio != comparison.ratio
+    return (">" if is_bound else "") + _number(comparison.least_ratio)
 
 
 def _time(result: Result | None) -> str:

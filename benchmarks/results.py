@@ -96,16 +96,22 @@ class Comparison:
         }
 
     @property
+    def ratio(self) -> float | None:
+        """To the fastest peer that finished."""
+        return self.ratio_to(self.fastest_peer)
+
+    @property
+    def least_ratio(self) -> float | None:
+        """The ratio if every cut-off peer had been about to finish."""
+        bounds = self.open_bounds().values()
+        return min(bounds) / self.ours.seconds if bounds and self.ours.seconds else self.ratio
+
+    @property
     def target_met(self) -> bool | None:
         """None where the measurements cannot tell."""
-        if self.ours.seconds is None:
-            return None
-        ratio = self.ratio_to(self.fastest_peer)
-        if ratio is not None and ratio < self.target:
-            return False
-        if bounds := self.open_bounds():
-            return min(bounds.values()) >= self.target * self.ours.seconds or None
-        return None if ratio is None else True
+        if self.least_ratio and self.least_ratio >= self.target:
+            return True
+        return False if self.ratio and self.ratio < self.target else None
 
 
 def save(path: Path, machine: Mapping[str, str], comparisons: Sequence[Comparison]) -> None:
@@ -113,7 +119,8 @@ def save(path: Path, machine: Mapping[str, str], comparisons: Sequence[Compariso
         asdict(comparison)
         | {
             "fastest_peer": comparison.fastest_peer,
-            "ratio": comparison.ratio_to(comparison.fastest_peer),
+            "ratio": comparison.ratio,
+            "least_ratio": comparison.least_ratio,
             "target_met": comparison.target_met,
         }
         for comparison in comparisons

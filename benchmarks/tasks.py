@@ -12,6 +12,7 @@ from benchmarks.contenders import (
     Native,
     Shap,
     ShapExperimental,
+    ShapExperimentalBackground,
     Shapiq,
     SwiftshapOneThread,
     Woodelf,
@@ -61,8 +62,8 @@ def _background_task(background_rows: int) -> Task:
     return Task(
         f"background-{background_rows}",
         targets={1: 1, 1_000: 15, 100_000: 15},
-        peers=(ShapExperimental, Shap, Shapiq, Woodelf),
-        references=(ShapExperimental, Shap),
+        peers=(ShapExperimentalBackground, Shap, Shapiq, Woodelf),
+        references=(ShapExperimentalBackground, Shap),
         timed="both",
         background_rows=background_rows,
     )

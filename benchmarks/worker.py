@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -114,7 +115,8 @@ def _serve(connection: Connection) -> None:
 
 def _describe(error: Exception) -> WorkerError:
     statuses = (status for kind, status in _STATUS_OF_ERROR.items() if isinstance(error, kind))
-    first_line = str(error).partition("\n")[0]
+    # Native libraries prefix the time and source line, which would make equal errors differ.
+    first_line = re.sub(r"^\[[\d:]+\] \S+ ", "", str(error).partition("\n")[0])
     return WorkerError(next(statuses, Status.FAILED), f"{type(error).__name__}: {first_line}")
 
 
