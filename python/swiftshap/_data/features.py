@@ -6,7 +6,7 @@ import math
 from collections.abc import Sequence
 from decimal import Decimal
 from numbers import Real
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,16 @@ _PASS_CODES = "pass a numeric NumPy array that holds the training codes"
 
 class ColumnError(Exception):
     """A column cannot be read. The message continues a sentence that starts with its name."""
+
+
+class _Lookup(NamedTuple):
+    """The model's code for each label of a category column, then NaN for a missing value."""
+
+    #: The column's own object for its labels: meeting it again saves listing them.
+    source: object
+    labels: list[Any]
+    codes: Column
+    has_refused: bool
 
 
 class NumericFeature:
@@ -118,20 +128,26 @@ class LabelledFeature(NumericFeature):
         self._has_text = any(isinstance(label, str) for label in labels)
         self._has_numbers = any(map(_is_number, labels))
         self._labels_are_codes = _are_codes(labels)
-        # The last column's labels, their codes, and whether any is refused. The labels are
-        # immutable, and one assignment replaces all three, so threads need no lock.
-        self._last: tuple[object, Column, bool] = (None, np.empty(0), False)
+        self._last = self._make_lookup([], [])
 
     def encode_categories(self, column: Categories) -> Column:
-        labels, lookup, has_refused = self._last
-        if labels is not column.labels:
-            codes = [*map(self._look_up, column.label_list()), math.nan]
-            lookup, has_refused = np.array(codes), _REFUSED in codes
-            self._last = column.labels, lookup, has_refused
-        encoded: Column = lookup.take(column.codes)
-        if has_refused and (refused := column.codes[encoded == _REFUSED]).size:
-            raise self._unseen(column.label_list()[refused[0]])
+        # A lookup never changes and is replaced in one assignment, so threads need no lock.
+        lookup = self._last
+        if lookup.source is not column.labels:
+            labels = column.label_list()
+            if labels == lookup.labels:
+                lookup = _Lookup(column.labels, labels, lookup.codes, lookup.has_refused)
+            else:
+                lookup = self._make_lookup(column.labels, labels)
+            self._last = lookup
+        encoded: Column = lookup.codes.take(column.codes)
+        if lookup.has_refused and (refused := column.codes[encoded == _REFUSED]).size:
+            raise self._unseen(lookup.labels[refused[0]])
         return encoded
+
+    def _make_lookup(self, source: object, labels: list[Any]) -> _Lookup:
+        codes = [*map(self._look_up, labels), math.nan]
+        return _Lookup(source, labels, np.array(codes), _REFUSED in codes)
 
     def _encode_text(self, text: str) -> float:
         return self._encode_label(text)

@@ -34,8 +34,7 @@ class Categories:
     has_fixed_codes: bool = True
 
     def label_list(self) -> list[Any]:
-        labels: list[Any] = self.labels if type(self.labels) is list else self.labels.tolist()
-        return labels
+        return self.labels if type(self.labels) is list else list_index(self.labels)
 
 
 @dataclass(slots=True)
@@ -106,6 +105,14 @@ class LazyData:
             elif isinstance(part, Objects):
                 by_column[part.column] = _take(part.distinct, part.codes)
         return by_column[:, 0] if self._single else by_column.T
+
+
+def list_index(index: Any) -> list[Any]:
+    """The values of a pandas Index. Its own `tolist` takes a slow detour for Arrow-backed text."""
+    is_arrow_text = getattr(index.dtype, "storage", None) == "pyarrow" and index.dtype.type is str
+    array = index.array.__arrow_array__().to_numpy() if is_arrow_text else index
+    values: list[Any] = array.tolist()
+    return values
 
 
 def _take(values: Sequence[Any], codes: NDArray[np.integer[Any]]) -> NDArray[Any]:

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from swiftshap._data.sources import arrow, objects
-from swiftshap._data.table import Categories, Numbers, Part, Table, Unreadable
+from swiftshap._data.table import Categories, Numbers, Part, Table, Unreadable, list_index
 
 
 def open_frame(frame: Any) -> Table:
-    names = tuple(frame.columns.tolist())
+    names = tuple(list_index(frame.columns))
     # With copy-on-write, the default from pandas 3, later edits do not reach a shallow copy.
     return Table(frame.copy(deep=False), names, len(frame.index), len(names), _split)
 
