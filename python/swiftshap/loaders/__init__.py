@@ -1,0 +1,6 @@
+"""Turn a library's model, live or saved, into a Forest. Each library's quirks end here."""
+
+from swiftshap.loaders._dispatch import load_model
+from swiftshap.loaders._xgboost_dump import from_xgboost_dump
+
+__all__ = ["from_xgboost_dump", "load_model"]
