@@ -77,7 +77,8 @@ def _parse(argv: Sequence[str] | None) -> argparse.Namespace:
     _add_filters(parser)
     add = parser.add_argument
     add("--quick", action="store_true", help="two cases, without the largest size")
-    add("--threads", type=_positive, default=swiftshap.build_info()["threads"], help="for all")
+    cores = swiftshap.build_info()["threads"]
+    add("--threads", type=_positive, default=cores, help=f"for every contender (default {cores})")
     add("--model", type=Path, metavar="FILE", help="your own XGBoost or LightGBM model")
     add("--data", type=Path, metavar="FILE", help="CSV or Parquet file of that model's columns")
     add("--json", type=Path, metavar="FILE", help="write every contender's results as they come")

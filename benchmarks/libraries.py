@@ -19,8 +19,12 @@ class Library(ABC):
 
     model: Any
 
-    @abstractmethod
-    def __init__(self, path: Path, threads: int) -> None: ...
+    def __init__(self, threads: int) -> None:
+        self._threads = threads
+
+    def _threads_for(self, X: Any) -> int:
+        """Threads share out rows, so any beyond their number would only add overhead."""
+        return min(self._threads, len(X))
 
     @staticmethod
     @abstractmethod
@@ -47,9 +51,10 @@ class XGBoost(Library):
     def __init__(self, path: Path, threads: int) -> None:
         import xgboost
 
+        super().__init__(threads)
         self.model = xgboost.Booster({"nthread": threads}, model_file=bytearray(path.read_bytes()))
         self._matrix_type = xgboost.DMatrix
-        self._matrix_options = {"nthread": threads, "enable_categorical": True}
+        self._model_threads = threads
 
     @staticmethod
     def train(X: pd.DataFrame, y: pd.Series, parameters: Mapping[str, Any]) -> bytes:
@@ -71,7 +76,11 @@ class XGBoost(Library):
         return self._explain(X, pred_interactions=True)
 
     def _explain(self, X: Any, **kind: bool) -> Any:
-        matrix = self._matrix_type(X, **self._matrix_options)
+        threads = self._threads_for(X)
+        if threads != self._model_threads:  # Setting a parameter reconfigures the whole model.
+            self.model.set_param({"nthread": threads})
+            self._model_threads = threads
+        matrix = self._matrix_type(X, nthread=threads, enable_categorical=True)
         return self.model.predict(matrix, validate_features=False, strict_shape=True, **kind)
 
 
@@ -79,8 +88,8 @@ class LightGBM(Library):
     def __init__(self, path: Path, threads: int) -> None:
         import lightgbm
 
+        super().__init__(threads)
         self.model = lightgbm.Booster(model_file=path)
-        self._threads = threads
 
     @staticmethod
     def train(X: pd.DataFrame, y: pd.Series, parameters: Mapping[str, Any]) -> bytes:
@@ -93,10 +102,10 @@ class LightGBM(Library):
         return list(self.model.feature_name())
 
     def predict(self, X: Any) -> Any:
-        return self.model.predict(X, raw_score=True, num_threads=self._threads)
+        return self.model.predict(X, raw_score=True, num_threads=self._threads_for(X))
 
     def values(self, X: Any) -> Any:
-        flat = self.model.predict(X, pred_contrib=True, num_threads=self._threads)
+        flat = self.model.predict(X, pred_contrib=True, num_threads=self._threads_for(X))
         return flat.reshape(len(X), -1, X.shape[1] + 1)
 
 
