@@ -14,11 +14,12 @@ _NUMBER_FORMATS = dict(zip(b"iUIlLdD", (">b", ">B", ">h", ">i", ">q", ">f", ">d"
 _NUMBERS = {marker: struct.Struct(code) for marker, code in _NUMBER_FORMATS.items()}
 #: By the bytes between a typed array's start and its length.
 _ARRAY_DTYPES = {b"[$%c#L" % marker: np.dtype(code) for marker, code in _NUMBER_FORMATS.items()}
+#: Its type widens no other when arrays are joined.
+_EMPTY = np.empty(0, np.int8)
 _CONSTANTS = {ord("T"): True, ord("F"): False, ord("Z"): None}
 _OBJECT, _OBJECT_END, _ARRAY, _STRING, _LENGTH = b"{}[SL"
 
 _unpack_length = struct.Struct(">BQ").unpack_from
-_unpack_array_header = struct.Struct(">5sQ").unpack_from
 
 
 def parse_ubjson(data: bytes) -> Any:
@@ -61,15 +62,21 @@ def _read_string(data: bytes, at: int) -> tuple[str, int]:
 def _read_object(data: bytes, at: int, depth: int) -> tuple[dict[str, Any], int]:
     members: dict[str, Any] = {}
     while data[at] != _OBJECT_END:
-        key, at = _read_string(data, at)
-        # Typed arrays are most of a model's members, and XGBoost writes them nowhere else.
-        dtype = _ARRAY_DTYPES.get(data[at : at + 5])
+        # This loop is most of a model's loading time, so it reads keys without `_read_string`.
+        # A key that runs past the end of the data fails when its value is read.
+        marker, size = _unpack_length(data, at)
+        if marker != _LENGTH:
+            raise ValueError(f"no key at byte {at}")
+        key_end = at + 9 + size
+        key = data[at + 9 : key_end].decode()
+        # XGBoost writes typed arrays only as members of objects.
+        dtype = _ARRAY_DTYPES.get(data[key_end : key_end + 5])
         if dtype is None:
-            members[key], at = _read_value(data, at, depth)
+            members[key], at = _read_value(data, key_end, depth)
         else:
-            size = _unpack_array_header(data, at)[1]
-            members[key] = np.frombuffer(data, dtype, size, at + 13)
-            at += 13 + size * dtype.itemsize
+            size = _unpack_length(data, key_end + 4)[1]
+            members[key] = np.frombuffer(data, dtype, size, key_end + 13) if size else _EMPTY
+            at = key_end + 13 + size * dtype.itemsize
     return members, at + 1
 
 

@@ -10,8 +10,6 @@ from swiftshap._forest import Forest
 
 def with_class_names(forest: Forest, classes: Collection[object] | None) -> Forest:
     """Name the outputs after a classifier's classes, if it has one output for each."""
-    # Several binary targets also have two classes, but the outputs are then the targets.
-    is_multiclass = forest.n_outputs > 2 or forest.link.name == "softmax"
-    if classes is None or len(classes) != forest.n_outputs or not is_multiclass:
+    if classes is None or len(classes) != forest.n_outputs:
         return forest
     return replace(forest, output_names=tuple(map(str, classes)))

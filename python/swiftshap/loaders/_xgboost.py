@@ -81,7 +81,8 @@ def _as_wrapper(
     if best := document["learner"]["attributes"].get("best_iteration"):
         forest = forest.limited_to(as_count(best, "best_iteration") + 1)
     forest = replace(forest, missing_value=math.nan if missing is None else float(missing))
-    return with_class_names(forest, classes)
+    # Two binary targets also have two classes, but the outputs are then the targets.
+    return with_class_names(forest, classes) if forest.link.name == "softmax" else forest
 
 
 def _read_forest(document: dict[str, Any]) -> Forest:
