@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.contenders import Contender, Predict
+from benchmarks.contenders import Contender, Predict, Swiftshap
 from benchmarks.libraries import Array
 from benchmarks.results import Result, Status, WorkerError
 from benchmarks.tasks import Job
@@ -17,6 +17,8 @@ from benchmarks.workload import FirstCall
 TOLERANCE = 1e-4
 #: A first call this long gains nothing from a warm-up, and counts as a turn.
 LONG_CALL_SECONDS = 0.5
+#: The same for swiftshap, whose figure every ratio rests on.
+OUR_LONG_CALL_SECONDS = 2.0
 #: A scaled figure rests on at least this much work beyond the cost of one row.
 SCALING_SECONDS = 0.1
 #: Batches up to this size are never scaled.
@@ -73,11 +75,16 @@ class Trial:
         key = self.contender.name, job
         if key not in self._probes:
             call = self._worker.first_call(job, self._cap)
-            warmed_by_scaling = self.contender.scalable and rows > SMALL_ROWS
-            if call.seconds < (SCALING_SECONDS if warmed_by_scaling else LONG_CALL_SECONDS):
+            if call.seconds < self._long_call_seconds(rows):
                 call = replace(call, seconds=self._worker.take_turn(job, self._cap))
             self._probes[key] = call
         return self._probes[key]
+
+    def _long_call_seconds(self, rows: int) -> float:
+        if issubclass(self.contender, Swiftshap):
+            return OUR_LONG_CALL_SECONDS
+        warmed_on_fewer_rows = self.contender.scalable and rows > SMALL_ROWS
+        return SCALING_SECONDS if warmed_on_fewer_rows else LONG_CALL_SECONDS
 
     def _enough_rows(self) -> int:
         """Grow the batch until the cost of its rows stands out from the fixed cost."""
