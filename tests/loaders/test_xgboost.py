@@ -1,5 +1,7 @@
 """Freshly trained XGBoost models, against XGBoost's own margins and contribs."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -95,6 +97,15 @@ def test_vector_leaves():
     assert_explains(booster, ROWS, booster.inplace_predict(ROWS), None, XGBOOST_PRECISION)
 
 
+@pytest.mark.parametrize("cut", [-np.inf, np.inf])
+def test_infinite_cut_and_input(cut):
+    document = json.loads(train_xgboost({}).save_raw("json"))
+    document["learner"]["gradient_booster"]["model"]["trees"][0]["split_conditions"][0] = cut
+    booster = xgb.Booster({"nthread": 1}, model_file=bytearray(json.dumps(document).encode()))
+    rows = np.full((4, 5), [[-np.inf], [0], [np.inf], [np.nan]])
+    assert_explains(booster, rows, booster.inplace_predict(rows), None, XGBOOST_PRECISION)
+
+
 def test_model_without_trees_is_its_intercept():
     booster = train_xgboost({"base_score": 3.0}, rounds=0)
     np.testing.assert_array_equal(load_model(booster).predict(ROWS), 3.0)
@@ -149,6 +160,8 @@ def test_frame_with_categories():
 @pytest.mark.parametrize("raw_format", ["ubj", "json"])
 @pytest.mark.parametrize("dtype", ["int8", "uint8", "int16", "uint16", "uint32", "int64", "uint64"])
 def test_integer_labels_keep_their_value(dtype, raw_format):
+    if VERSION < (3, 4) and dtype in ("uint16", "uint32", "uint64"):
+        pytest.skip("this XGBoost fails to train on wide unsigned labels")
     limits = np.iinfo(dtype)
     labels = np.array([limits.min, 5, min(limits.max, 2**63 - 1)], dtype)
     data = pd.DataFrame({"c": pd.Categorical.from_codes(THREE, labels)})

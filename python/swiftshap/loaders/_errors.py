@@ -33,6 +33,8 @@ def reading_fields() -> Iterator[None]:
         raise damaged(f"the field {error} is absent") from error
     except (TypeError, AttributeError, IndexError, OverflowError) as error:
         raise damaged(f"a field has the wrong type or size: {error}") from error
+    except UnicodeDecodeError as error:
+        raise damaged(f"byte {error.start} is not UTF-8 text") from error
     except RecursionError as error:
         raise ValueError(
             "it is nested too deeply to read. If it is a dump of a very deep tree, pass the file "

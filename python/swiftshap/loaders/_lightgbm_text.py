@@ -118,19 +118,28 @@ def _parse_category_sets(
 
 
 def _parse_columns(header: dict[str, str], trailer: str) -> Columns:
-    declared = trailer.partition("\n[categorical_feature: ")[2].partition("]")[0].split(",")
-    highest_codes = {int(feature): -1 for feature in declared if feature.isdecimal()}
-    label_lists = _parse_label_lists(trailer)
-    ranges = []
     # An entry is "[least:greatest]", or category codes joined by ":", or "none" if unusable.
-    for feature, entry in enumerate(header["feature_infos"].split(" ")):
-        if not entry.startswith(("[", "none")):
-            highest_codes[feature] = max(map(int, entry.split(":")))
-        elif entry.startswith("["):
-            highest_codes.pop(feature, None)  # The parameter can be left over from other data.
-            least, greatest = entry[1:-1].split(":")
-            ranges.append((float(least), float(greatest)))
-    return Columns(header["feature_names"].split(" "), highest_codes, ranges, label_lists)
+    entries = dict(enumerate(header["feature_infos"].split(" ")))
+    try:
+        ranges = [_parse_range(entry) for entry in entries.values() if entry.startswith("[")]
+        highest_codes = {
+            feature: max(map(int, entry.split(":")))
+            for feature, entry in entries.items()
+            if not entry.startswith(("[", "none"))
+        }
+    except ValueError as error:
+        raise damaged("feature_infos holds something other than ranges and codes") from error
+    declared = trailer.partition("\n[categorical_feature: ")[2].partition("]")[0].split(",")
+    for feature in map(int, filter(str.isdecimal, declared)):
+        if entries.get(feature) == "none":
+            highest_codes[feature] = -1
+    names = header["feature_names"].split(" ")
+    return Columns(names, highest_codes, ranges, _parse_label_lists(trailer))
+
+
+def _parse_range(entry: str) -> tuple[float, float]:
+    least, greatest = entry.strip("[]").split(":")
+    return float(least), float(greatest)
 
 
 def _parse_label_lists(trailer: str) -> list[list[Any]]:

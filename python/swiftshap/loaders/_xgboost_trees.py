@@ -16,6 +16,7 @@ from swiftshap.loaders._errors import damaged
 Trees = list[dict[str, Any]]
 
 
+@np.errstate(invalid="ignore")  # Damage can make any NaN; the engine names those that matter.
 def read_trees(trees: Trees, tree_weights: Any) -> tuple[Nodes, NDArray[np.int64]]:
     """The nodes of a saved model's trees, scaled by DART's weights if any, and the tree starts."""
     width = _leaf_width(trees)
@@ -68,14 +69,19 @@ def normalised_nodes(
 ) -> Nodes:
     """Rows go to `yes` on ``x < cut`` or a listed category. A negative `yes` marks a leaf."""
     is_split = yes >= 0
+    is_numeric = is_split & ~is_categorical
     # We go left on x <= threshold. Rows are rounded to float32 first, so the float32 just below
     # the cut routes them the same. Where the cut is filler, it can be NaN.
     with np.errstate(all="ignore"):
-        below_cut = np.nextafter(np.where(is_split & ~is_categorical, cut, 1), np.float32(-np.inf))
-    flags = missing_is_yes * np.uint8(MISSING_GOES_LEFT) | is_categorical * np.uint8(CATEGORICAL)
+        below_cut = np.nextafter(np.where(is_numeric, cut, 1), np.float32(-np.inf))
+    # Nothing is below a cut at -inf, and no threshold says that: mirror it, and send all left.
+    mirrored = is_numeric & (cut == -np.inf)
+    below_cut[mirrored] = np.inf
+    missing_left = missing_is_yes != mirrored
+    flags = missing_left * np.uint8(MISSING_GOES_LEFT) | is_categorical * np.uint8(CATEGORICAL)
     return Nodes(
-        left=yes,
-        right=no,
+        left=np.where(mirrored, no, yes),
+        right=np.where(mirrored, yes, no),
         feature=feature * is_split,
         threshold=below_cut.astype(np.float64),
         flags=flags * is_split,
