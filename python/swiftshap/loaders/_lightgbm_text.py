@@ -62,12 +62,17 @@ def _numbers(
         raise damaged(f"{key} holds something other than its kind of number") from error
 
 
+def _integers(lines: list[str], key: str, sizes: NDArray[np.integer]) -> NDArray[np.int32]:
+    # Parsed wide and then checked, because older NumPy wraps a number that does not fit.
+    return as_int32(_numbers(lines, key, sizes, np.int64), key)
+
+
 def _parse_trees(fields: Fields) -> Trees:
     if any(flag != "0" for flag in fields["is_linear"]):
         raise linear_trees_error()
 
     def integers(key: str, sizes: NDArray[np.integer]) -> NDArray[np.int32]:
-        return _numbers(fields[key], key, sizes, np.int32)
+        return _integers(fields[key], key, sizes)
 
     one_each = np.ones(len(fields["Tree"]), np.int32)
     n_leaves = integers("num_leaves", one_each)
@@ -87,7 +92,7 @@ def _parse_trees(fields: Fields) -> Trees:
         threshold=threshold,
         decision_type=decision_type,
         split_count=integers("internal_count", n_splits),
-        leaf_count=_numbers(leaf_counts, "leaf_count", n_leaves, np.int32),
+        leaf_count=_integers(leaf_counts, "leaf_count", n_leaves),
         leaf_value=_numbers(fields["leaf_value"], "leaf_value", n_leaves, np.float64),
         set_sizes=set_sizes,
         categories=categories,
@@ -101,14 +106,15 @@ def _parse_category_sets(
     n_sets = n_sets[n_sets != 0]  # Only these trees have the two fields.
     if not n_sets.size and not set_numbers.size:
         return np.empty(0, np.int64), np.empty(0, np.int32)
-    bounds = _numbers(fields["cat_boundaries"], "cat_boundaries", n_sets + 1, np.int32)
+    bounds = _integers(fields["cat_boundaries"], "cat_boundaries", n_sets + 1)
     last_bounds = starts_of(n_sets + 1)[1:] - 1
-    words = _numbers(fields["cat_threshold"], "cat_threshold", bounds[last_bounds], np.uint32)
+    words = _numbers(fields["cat_threshold"], "cat_threshold", bounds[last_bounds], np.int64)
     n_words = np.delete(np.diff(bounds), last_bounds[:-1])
     if (
         not np.array_equal(set_numbers, positions_in_runs(n_sets))
         or bounds[last_bounds - n_sets].any()
         or (n_words < 0).any()
+        or (words >> 32).any()
     ):
         raise damaged("its category sets do not match its categorical splits")
     bits = np.flatnonzero(np.unpackbits(words.astype("<u4").view(np.uint8), bitorder="little"))
