@@ -1,0 +1,1 @@
+"""One module per explainer, and the pieces that they share."""

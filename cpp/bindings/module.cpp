@@ -1,0 +1,21 @@
+#include <pybind11/pybind11.h>
+
+#include "bindings/bindings.h"
+#include "parallel/cpu_count.h"
+#include "simd/target.h"
+
+namespace py = pybind11;
+
+PYBIND11_MODULE(_core, module) {
+  using namespace swiftshap;
+  module.attr("__version__") = SWIFTSHAP_VERSION;
+  module.def("available_cpus", available_cpus);
+  module.def("chosen_simd", [] { return name_of(chosen_target()); });
+  module.def("supported_simd", [] {
+    py::list names;
+    for (const Target target : supported_targets()) names.append(name_of(target));
+    return names;
+  });
+  bind_forest(module);
+  bind_explainers(module);
+}

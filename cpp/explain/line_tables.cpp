@@ -1,0 +1,68 @@
+#include "explain/line_tables.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace swiftshap {
+namespace {
+
+constexpr size_t kMaxTableBytes = size_t{128} << 20;
+
+template <class T>
+size_t bytes_needed(const Partition& parts) {
+  size_t bytes = 0;
+  for (const Fragment& fragment : parts.fragments) {
+    bytes += fragment.n_lines() * sizeof(T) * kLineWidth + fragment.tree.splits.size() * sizeof(Split);
+  }
+  return bytes;
+}
+
+}  // namespace
+
+template <class T>
+LineTables<T>::LineTables(const std::vector<ScalarTree>& trees, const Choice& is_worthwhile,
+                          const Control& control) {
+  size_t size = 0;
+  size_t bytes_left = kMaxTableBytes;
+  const auto take = [&](const ScalarTree& tree, TreeBuilder& builder) {
+    Partition parts = partition(tree, builder);
+    if (parts.fragments.empty() || !is_worthwhile(tree, parts)) return false;
+    const size_t bytes = bytes_needed<T>(parts);
+    if (bytes > std::exchange(bytes_left, bytes_left - std::min(bytes, bytes_left))) return false;
+    for (Fragment& fragment : parts.fragments) {
+      line_starts_.push_back(size);
+      size += static_cast<size_t>(fragment.n_lines()) * kLineWidth;
+      fragments_.push_back(std::move(fragment));
+    }
+    if (!parts.rest.splits.empty()) rest_.push_back(&remainders_.emplace_back(std::move(parts.rest)));
+    return true;
+  };
+  run_ranges(trees.size(), 1, 1, control, [&](Worker&) {
+    return [&, builder = TreeBuilder()](size_t i) mutable {
+      if (bytes_left == 0 || !take(trees[i], builder)) rest_.push_back(&trees[i]);
+    };
+  });
+  lines_.reserve(size);
+  for (size_t i = 0; i < fragments_.size(); ++i) {
+    const Fragment& fragment = fragments_[i];
+    tables_.push_back({fragment.tests.data(),
+                       static_cast<int>(fragment.tests.size()),
+                       fragment.n_lines(),
+                       {lines(i), fragment.cells.data(), static_cast<int>(fragment.cells.size())}});
+  }
+}
+
+template <class T>
+void LineTables<T>::add(const Kernels<T>& kernels, const Block<T>& block, Worker& worker) const {
+  constexpr size_t kTablesPerCheck = 1024;
+  for (size_t first = 0; first < tables_.size(); first += kTablesPerCheck) {
+    const size_t count = std::min(kTablesPerCheck, tables_.size() - first);
+    kernels.look_up(&tables_[first], count, block);
+    worker.checkpoint(kLookupCycles * static_cast<double>(count) * block.n_rows);
+  }
+}
+
+template class LineTables<float>;
+template class LineTables<double>;
+
+}  // namespace swiftshap

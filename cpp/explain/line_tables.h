@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <vector>
+
+#include "explain/fragments.h"
+#include "kernels/kernels.h"
+#include "parallel/tasks.h"
+#include "simd/buffer.h"
+
+namespace swiftshap {
+
+/// Roughly the cycles that one table costs one row.
+constexpr double kLookupCycles = 2.5;
+
+/// A table for each fragment of the trees that gain from them, and whatever is left of the forest.
+/// What a line holds is the owner's choice.
+template <class T>
+class LineTables {
+ public:
+  /// Whether to tabulate a tree, given how it would be cut.
+  using Choice = std::function<bool(const ScalarTree&, const Partition&)>;
+
+  /// Leaves the lines unwritten. Takes trees in order until the tables reach their memory limit.
+  LineTables(const std::vector<ScalarTree>& trees, const Choice& is_worthwhile,
+             const Control& control);
+
+  [[nodiscard]] const std::vector<Fragment>& fragments() const { return fragments_; }
+  /// Shape (fragment.n_lines(), kLineWidth).
+  [[nodiscard]] T* lines(size_t fragment) { return lines_.data() + line_starts_[fragment]; }
+  /// The trees, and parts of trees, that have no tables.
+  [[nodiscard]] const std::vector<const ScalarTree*>& rest() const { return rest_; }
+
+  /// Adds each row's lines to the block, which has at most kMaxLookupRows.
+  void add(const Kernels<T>& kernels, const Block<T>& block, Worker& worker) const;
+
+ private:
+  std::vector<Fragment> fragments_;
+  std::vector<size_t> line_starts_;
+  Buffer<T> lines_;
+  std::vector<KeyedTable<T>> tables_;
+  std::deque<ScalarTree> remainders_;
+  std::vector<const ScalarTree*> rest_;
+};
+
+}  // namespace swiftshap

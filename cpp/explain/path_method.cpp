@@ -1,0 +1,136 @@
+#include "explain/path_method.h"
+
+#include <algorithm>
+#include <memory>
+#include <numeric>
+
+#include "explain/walker.h"
+
+namespace swiftshap {
+namespace {
+
+constexpr size_t kMaxSweptRows = 3;
+constexpr size_t kMinRowsForTables = 256;
+constexpr int kLookupBlockRows = 512;
+// A tree is tabulated if the tables repay their cost within this many rows.
+constexpr double kPaybackRows = 8192;
+
+bool tables_pay(const ScalarTree& tree, const Partition& parts) {
+  double cycles = walk_cycles(parts.rest);
+  for (const Fragment& fragment : parts.fragments) {
+    const double to_build = walk_cycles(fragment.tree) + 20;
+    constexpr double kToFetch = 4;
+    cycles += kLookupCycles +
+              fragment.n_lines() * (to_build / kPaybackRows + kToFetch / kLookupBlockRows);
+  }
+  return cycles < walk_cycles(tree);
+}
+
+/// Fills a fragment's table by walking its tree with every key as a row.
+template <class T>
+class KeyWalker {
+ public:
+  KeyWalker(const Kernels<T>& kernels, Worker& worker) : walker_(kernels, worker) {
+    std::iota(keys_.begin(), keys_.end(), 0);
+  }
+
+  void fill(const Fragment& fragment, const Rule& rule, T* lines) {
+    constexpr size_t kTileSums = size_t{kLineWidth} * kTileRows;
+    const int n_lines = fragment.n_lines();
+    std::fill_n(sums_.begin(), std::max(n_lines, kTileRows) * kLineWidth, T{0});
+    walker_.add(fragment.tree, rule,
+                {keys_.data(), kTileRows, sums_.data(), kTileSums, kTileRows, n_lines});
+    for (int key = 0; key < n_lines; ++key) {
+      const T* sums = &sums_[key / kTileRows * kTileSums + key % kTileRows];
+      for (size_t i = 0; i < kLineWidth; ++i) *lines++ = sums[i * kTileRows];
+    }
+  }
+
+ private:
+  Walker<T> walker_;
+  std::array<uint8_t, 1 << kKeyBits> keys_{};
+  alignas(kCacheLine) std::array<T, kLineWidth << kKeyBits> sums_{};
+};
+
+}  // namespace
+
+template <class T>
+PathMethod<T>::PathMethod(const ScalarForest& forest, const Kernels<T>& kernels)
+    : forest_(forest), kernels_(kernels), quadrature_(forest.n_players_on_a_path) {}
+
+template <class T>
+Job<T> PathMethod<T>::job(size_t n_rows, Index index, const Pairs* pairs,
+                          const Control& control) const {
+  if (pairs != nullptr) return walk_job(index, pairs);
+  if (n_rows >= kMinRowsForTables) return lookup_job(index, control);
+  const bool is_few = n_rows <= std::min<size_t>(kMaxSweptRows, kernels_.lanes / 2);
+  if (is_few && index == Index::kShapley && SweepPlan::suits(forest_)) return sweep_job();
+  return walk_job(index, nullptr);
+}
+
+template <class T>
+Job<T> PathMethod<T>::sweep_job() const {
+  const SweepPlan& plan = sweep_.get([&] { return SweepPlan(forest_, kernels_.double_lanes); });
+  return {.start = [this, &plan](Worker& worker) {
+    return [this, &plan, &worker](const Block<T>& block, int) { plan.add(kernels_, block, worker); };
+  }};
+}
+
+template <class T>
+Job<T> PathMethod<T>::walk_job(Index index, const Pairs* pairs) const {
+  Job<T> job{.lanes = kernels_.lanes};
+  for (const ScalarTree& tree : forest_.trees) {
+    job.cycles_per_row += walk_cycles(tree, pairs != nullptr);
+  }
+  job.start = [this, index, pairs](Worker& worker) {
+    return [this, index, pairs, walker = std::make_shared<Walker<T>>(kernels_, worker)](
+               const Block<T>& block, int) {
+      for (size_t i = 0; i < forest_.trees.size(); ++i) {
+        const ScalarTree& tree = forest_.trees[i];
+        walker->add(tree, quadrature_.rule(index, tree.n_players), block,
+                    pairs != nullptr ? &pairs->partners(i) : nullptr);
+      }
+    };
+  };
+  return job;
+}
+
+template <class T>
+Job<T> PathMethod<T>::lookup_job(Index index, const Control& control) const {
+  const LineTables<T>& tables =
+      tables_[static_cast<size_t>(index)].get([&] { return build_tables(index, control); });
+  Job<T> job{.cycles_per_row = kLookupCycles * static_cast<double>(tables.fragments().size()),
+             .lanes = kernels_.lanes,
+             .max_block_rows = kLookupBlockRows};
+  for (const ScalarTree* tree : tables.rest()) job.cycles_per_row += walk_cycles(*tree);
+  job.start = [this, index, &tables](Worker& worker) {
+    return [this, index, &tables, &worker, walker = std::make_shared<Walker<T>>(kernels_, worker)](
+               const Block<T>& block, int) {
+      tables.add(kernels_, block, worker);
+      for (const ScalarTree* tree : tables.rest()) {
+        walker->add(*tree, quadrature_.rule(index, tree->n_players), block);
+      }
+    };
+  };
+  return job;
+}
+
+template <class T>
+LineTables<T> PathMethod<T>::build_tables(Index index, const Control& control) const {
+  LineTables<T> tables(forest_.trees, tables_pay, control);
+  constexpr double kCyclesPerTable = 5000;
+  const std::vector<Fragment>& fragments = tables.fragments();
+  const int n_threads = control.threads_for(kCyclesPerTable * static_cast<double>(fragments.size()));
+  run_ranges(fragments.size(), 64, n_threads, control, [&](Worker& worker) {
+    return [&, keys = KeyWalker<T>(kernels_, worker)](size_t i) mutable {
+      const Fragment& fragment = fragments[i];
+      keys.fill(fragment, quadrature_.rule(index, fragment.tree.n_players), tables.lines(i));
+    };
+  });
+  return tables;
+}
+
+template class PathMethod<float>;
+template class PathMethod<double>;
+
+}  // namespace swiftshap

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "explain/quadrature.h"
+#include "explain/scalar_forest.h"
+#include "kernels/kernels.h"
+#include "parallel/tasks.h"
+#include "simd/buffer.h"
+
+namespace swiftshap {
+
+/// A forest laid out for the sweep kernel, which gives the Shapley values of one row at a time.
+class SweepPlan {
+ public:
+  /// Whether the plan stays within a small multiple of the forest's size.
+  static bool suits(const ScalarForest& forest);
+
+  /// @param lanes  Doubles per vector in the kernels that will run it.
+  SweepPlan(const ScalarForest& forest, int lanes);
+
+  /// Adds each row's values to the block.
+  template <class T>
+  void add(const Kernels<T>& kernels, const Block<T>& block, Worker& worker) const;
+
+ private:
+  struct Batch {
+    std::vector<SweepStep> steps;
+    std::vector<int32_t> root_slots;
+    Buffer<double> lams, root_weights;
+    SweepBatch view;
+  };
+
+  void add_batch(std::span<const ScalarTree* const> trees, const Rule& rule);
+
+  size_t lanes_;
+  size_t n_cells_;
+  size_t n_slots_ = kFirstSlot;
+  std::vector<Batch> batches_;
+};
+
+}  // namespace swiftshap

@@ -1,0 +1,207 @@
+#include "forest/router.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+namespace swiftshap {
+namespace {
+
+constexpr int kCutsPerColumn = 255;
+constexpr size_t kMaxCategoryBytes = size_t{1} << 30;
+
+/// Counts the bounds below each of N values. The searches run in step and without branches,
+/// so their loads overlap.
+template <int N>
+void rank_together(const std::vector<double>& bounds, const double* values, int32_t* ranks) {
+  std::array<const double*, N> at{};
+  at.fill(bounds.data());
+  for (size_t length = bounds.size(); length > 1;) {
+    const size_t half = length / 2;
+    for (int i = 0; i < N; ++i) at[i] = values[i] > at[i][half] ? at[i] + half : at[i];
+    length -= half;
+  }
+  for (int i = 0; i < N; ++i) {
+    ranks[i] = static_cast<int32_t>(at[i] - bounds.data()) + (values[i] > *at[i] ? 1 : 0);
+  }
+}
+
+void rank(const std::vector<double>& bounds, const double* values, int count, int32_t* ranks) {
+  constexpr int kTogether = 8;
+  int i = 0;
+  for (; i + kTogether <= count; i += kTogether) {
+    rank_together<kTogether>(bounds, values + i, ranks + i);
+  }
+  for (; i < count; ++i) rank_together<1>(bounds, values + i, ranks + i);
+}
+
+template <class T>
+void gather(const char* first, ptrdiff_t stride, int count, double* values) {
+  for (int i = 0; i < count; ++i) {
+    T value;
+    std::memcpy(&value, first + i * stride, sizeof value);
+    values[i] = value;
+  }
+}
+
+double round_to_float32(double value) { return static_cast<float>(value); }
+
+}  // namespace
+
+Router::Router(std::span<const SplitRule> rules, const InputRules& input,
+               std::span<Condition> conditions)
+    : input_(input) {
+  static_assert(std::numeric_limits<float>::is_iec559, "a large double must round to infinity");
+  if (input_.float32_input) input_.missing_value = round_to_float32(input_.missing_value);
+  std::map<std::pair<int32_t, bool>, std::vector<size_t>> rules_of_source;
+  for (size_t i = 0; i < rules.size(); ++i) {
+    rules_of_source[{rules[i].feature, (rules[i].flags & kCategorical) != 0}].push_back(i);
+  }
+  for (auto& [key, members] : rules_of_source) {
+    const auto [feature, is_categorical] = key;
+    sources_.push_back({feature, is_categorical, {}, columns_.size()});
+    if (is_categorical) {
+      add_categorical(rules, members, conditions);
+    } else {
+      add_numeric(rules, members, conditions);
+    }
+    sources_.back().end_column = columns_.size();
+  }
+}
+
+void Router::add_numeric(std::span<const SplitRule> rules, std::span<const size_t> members,
+                         std::span<Condition> conditions) {
+  std::vector<std::pair<double, size_t>> ascending;
+  ascending.reserve(members.size());
+  for (const size_t i : members) ascending.emplace_back(rules[i].threshold, i);
+  std::sort(ascending.begin(), ascending.end(),
+            [](const auto& a, const auto& b) { return a.first < b.first; });
+
+  std::vector<double>& bounds = sources_.back().bounds;
+  std::array<int32_t, 4> open_column{-1, -1, -1, -1};  // by the two flags for missing values
+  for (const auto& [threshold, i] : ascending) {
+    if (bounds.empty() || bounds.back() != threshold) bounds.push_back(threshold);
+    const auto rank = static_cast<int32_t>(bounds.size() - 1);
+    const uint8_t flags = rules[i].flags;
+    int32_t& column = open_column[flags & (kMissingGoesLeft | kZeroIsMissing)];
+    if (column < 0 || rank - columns_[column].first_rank >= kCutsPerColumn) {
+      column = static_cast<int32_t>(columns_.size());
+      const uint8_t code_if_missing = (flags & kMissingGoesLeft) != 0 ? 0 : kCutsPerColumn;
+      columns_.push_back({(flags & kZeroIsMissing) != 0, code_if_missing, rank, {}});
+    }
+    conditions[i] = {column, 0xFF, static_cast<uint8_t>(rank - columns_[column].first_rank)};
+  }
+}
+
+void Router::add_categorical(std::span<const SplitRule> rules, std::span<const size_t> members,
+                             std::span<Condition> conditions) {
+  // Equal splits share a bit. Their order here also brings equal flags together.
+  std::map<std::pair<uint8_t, std::vector<int32_t>>, std::vector<size_t>> equal_rules;
+  for (const size_t i : members) {
+    const auto listed = rules[i].categories;
+    equal_rules[{rules[i].flags, {listed.begin(), listed.end()}}].push_back(i);
+  }
+  std::vector<int32_t> known{0};  // never empty, which the search relies on
+  for (const auto& [rule, _] : equal_rules) {
+    known.insert(known.end(), rule.second.begin(), rule.second.end());
+  }
+  std::sort(known.begin(), known.end());
+  known.erase(std::unique(known.begin(), known.end()), known.end());
+  sources_.back().bounds.assign(known.begin(), known.end());
+
+  category_bytes_ += equal_rules.size() / 8 * known.size();
+  if (category_bytes_ > kMaxCategoryBytes) {
+    throw std::invalid_argument("feature " + std::to_string(sources_.back().feature) + " has " +
+                                std::to_string(equal_rules.size()) + " different splits over " +
+                                std::to_string(known.size()) +
+                                " categories, which is past the limit of 1 GiB of category sets");
+  }
+  uint8_t bit = 0;
+  for (const auto& [rule, equal] : equal_rules) {
+    const bool zero_is_missing = (rule.first & kZeroIsMissing) != 0;
+    if (bit == 0 || columns_.back().zero_is_missing != zero_is_missing) {
+      columns_.push_back({zero_is_missing, 0xFF, 0, std::vector<uint8_t>(known.size() + 1, 0xFF)});
+      bit = 1;
+    }
+    Column& column = columns_.back();
+    const auto go_left = static_cast<uint8_t>(~bit);
+    if ((rule.first & kMissingGoesLeft) != 0) column.code_if_missing &= go_left;
+    for (const int32_t category : rule.second) {
+      const auto rank = std::lower_bound(known.begin(), known.end(), category) - known.begin();
+      column.code_of_rank[rank] &= go_left;
+    }
+    for (const size_t i : equal) conditions[i] = {static_cast<int32_t>(columns_.size() - 1), bit, 0};
+    bit = static_cast<uint8_t>(bit << 1);
+  }
+}
+
+void Router::read(const Rows& rows, size_t first, int count, int feature, double* values) const {
+  if (rows.is_float32) {
+    gather<float>(rows.at(first, feature), rows.row_stride, count, values);
+    return;
+  }
+  gather<double>(rows.at(first, feature), rows.row_stride, count, values);
+  if (input_.float32_input) std::transform(values, values + count, values, round_to_float32);
+}
+
+void Router::rank_categories(const Source& source, const double* values, int count,
+                             int32_t* ranks) const {
+  const double lowest = input_.negative_fraction_is_category_zero ? std::nextafter(-1.0, 0.0) : 0;
+  std::array<double, kTileRows> categories{};
+  for (int i = 0; i < count; ++i) {
+    const bool in_range = values[i] >= lowest && values[i] < 0x1p31;
+    categories[i] = in_range ? static_cast<int32_t>(values[i]) : -1;
+  }
+  rank(source.bounds, categories.data(), count, ranks);
+  const auto unlisted = static_cast<int32_t>(source.bounds.size());
+  for (int i = 0; i < count; ++i) {
+    const bool is_listed = source.bounds[std::min(ranks[i], unlisted - 1)] == categories[i];
+    ranks[i] = is_listed ? ranks[i] : unlisted;
+  }
+}
+
+void Router::encode(const Rows& rows, size_t first, int count, uint8_t* codes, size_t pitch) const {
+  // NOLINTBEGIN(*-member-init): clearing these would cost more than encoding one row
+  std::array<double, kTileRows> values;
+  std::array<int32_t, kTileRows> ranks;
+  std::array<std::array<uint8_t, kTileRows>, 2> is_missing;  // without and with zeros
+  // NOLINTEND(*-member-init)
+  const double missing_value = input_.missing_value;
+  const double zero_band = input_.zero_band;
+  for (const Source& source : sources_) {
+    read(rows, first, count, source.feature, values.data());
+    if (source.is_categorical) {
+      rank_categories(source, values.data(), count, ranks.data());
+    } else {
+      rank(source.bounds, values.data(), count, ranks.data());
+    }
+    for (int i = 0; i < count; ++i) {
+      is_missing[0][i] = static_cast<uint8_t>(std::isnan(values[i]) | (values[i] == missing_value));
+      is_missing[1][i] = is_missing[0][i] | static_cast<uint8_t>(std::abs(values[i]) <= zero_band);
+    }
+    for (size_t c = source.first_column; c < source.end_column; ++c) {
+      const Column& column = columns_[c];
+      uint8_t* __restrict out = codes + c * pitch;
+      if (source.is_categorical) {
+        const uint8_t* code_of_rank = column.code_of_rank.data();
+        for (int i = 0; i < count; ++i) out[i] = code_of_rank[ranks[i]];
+      } else {
+        const int32_t first_rank = column.first_rank;
+        for (int i = 0; i < count; ++i) {
+          out[i] = static_cast<uint8_t>(std::clamp(ranks[i] - first_rank, 0, kCutsPerColumn));
+        }
+      }
+      const uint8_t* missing = is_missing[column.zero_is_missing ? 1 : 0].data();
+      const uint8_t code_if_missing = column.code_if_missing;
+      for (int i = 0; i < count; ++i) out[i] = missing[i] != 0 ? code_if_missing : out[i];
+    }
+  }
+}
+
+}  // namespace swiftshap

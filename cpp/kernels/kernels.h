@@ -1,0 +1,175 @@
+// What the drivers hand to the kernels. These are plain structs of raw pointers: a standard
+// container used inside a kernel would be compiled for its instruction set and could then be
+// linked into code that runs on any CPU. Kernels allocate nothing and cannot fail.
+//
+// docs/algorithms.md explains the mathematics.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "forest/condition.h"
+#include "simd/target.h"
+
+namespace swiftshap {
+
+/// Encoded rows and their running sums, in tiles of up to kTileRows rows.
+///
+/// Row `i` of tile `t` has its code for column `c` at `codes[t * codes_stride + c * pitch + i]`,
+/// and its sum `s` at `sums[t * sums_stride + s * pitch + i]`. The pitch is below kTileRows only
+/// in a block of one tile. Kernels may read kTileRows codes from the start of any column, and may
+/// write to every lane of the pitch.
+template <class T>
+struct Block {
+  const uint8_t* codes;
+  size_t codes_stride;
+  T* sums;
+  size_t sums_stride;
+  int pitch;
+  int n_rows;
+};
+
+// ---- The walk: rows in lanes ----
+
+/// A twig is a split with two leaves.
+enum class ChildKind : uint8_t { kLeaf, kTwig, kSubtree };
+
+/// One split of a tree with scalar leaves. Trees list their splits in preorder.
+/// An *edge* is `2 * split + side`, where side 0 is left; -1 stands for none.
+struct Split {
+  double share;    // the left child's share of the cover
+  double reach;    // product of the shares taken above, at splits on the same player
+  double leaf[2];  // 0 where the child is a split
+  Condition condition;
+  int32_t cell;      // the sum that this split's player adds to
+  int32_t child[2];  // -1 for a leaf
+  int32_t parent;    // the edge that leads here
+  int32_t above;     // the nearest edge above that leaves a split on the same player
+  int32_t depth;
+  int32_t n_players;  // distinct players from the root to this split, inclusive
+  int32_t slot;       // this player's place among them
+  ChildKind kind[2];
+};
+
+/// Another player on the path to a split, and the sum for their interaction.
+struct Partner {
+  int32_t edge;  // the nearest edge above that leaves a split on that player
+  int32_t sum;
+};
+
+constexpr int kMaxPoints = 8;
+
+/// Some of the points of a quadrature rule on [0, 1]. Unused entries hold 1/2 with weight 0.
+struct Points {
+  int count;
+  double t[kMaxPoints];
+  double weight[kMaxPoints];
+};
+
+/// One pass over one tree.
+template <class T>
+struct Walk {
+  const Split* splits;
+  int n_splits;
+  Points points;
+  /// For interactions, split `i` has partners `partner_starts[i]` to `partner_starts[i + 1] - 1`.
+  const int32_t* partner_starts;
+  const Partner* partners;
+  /// Rows carried through the tree at once: kTileRows, or one vector's worth.
+  int width;
+
+  // Scratch.
+  T* constants;    // 4 * kMaxPoints per split
+  uint64_t* took;  // 2 per split
+  T* stack;        // 2 * kMaxPoints * width for each of (levels of splits + 1)
+};
+
+// ---- The sweep: one row, quadrature points in lanes ----
+
+/// Slots hold one vector each. A leaf is read from kZeroSlot and written to kSpareSlot.
+enum : uint8_t { kZeroSlot, kSpareSlot, kFirstSlot };
+
+/// A split, in a batch that is sorted by level. Step `i` owns slot `kFirstSlot + i`.
+struct SweepStep {
+  double share, reach, leaf[2];
+  Condition condition;
+  int32_t cell;
+  int32_t lam;    // its first vector in Sweep::lams; there is one for each pass
+  int32_t above;  // as Split::above, counting slots; 0 for none
+  int32_t child[2];
+};
+
+/// Splits of several trees: roots first, then the other levels in order, then twigs.
+struct SweepBatch {
+  const SweepStep* steps;
+  int n_steps;
+  int n_inner;  // steps that are not twigs
+  const int32_t* root_slots;
+  int n_roots;
+  int n_passes;
+  const double* lams;
+  const double* root_weights;  // one vector per pass
+};
+
+struct SweepScratch {
+  double* slots;      // one vector per slot
+  double* deviation;  // one number per slot
+  uint8_t* took;      // two flags per slot
+  double* sums;       // one vector per cell, to be added up by the caller
+};
+
+// ---- Tables: one line of contributions for each way that a row can meet some conditions ----
+
+constexpr int kKeyBits = 8;
+/// Lines are stored in chunks of this many numbers.
+constexpr int kLineWidth = 8;
+
+/// Sets `bit` in the key of each row that goes to `side`.
+struct KeyTest {
+  Condition condition;
+  uint8_t side;
+  uint8_t bit;
+};
+
+/// A table of lines, and the sums that each position in a line adds to.
+template <class T>
+struct Table {
+  const T* lines;
+  const int32_t* cells;
+  int n_cells;
+};
+
+/// A table with one-byte keys and one chunk per line.
+template <class T>
+struct KeyedTable {
+  const KeyTest* tests;
+  int n_tests;
+  int n_lines;
+  Table<T> table;
+};
+
+/// The most rows in a block given to Kernels::look_up.
+constexpr int kMaxLookupRows = 1024;
+
+/// The kernels of one instruction set, for sums of type T.
+template <class T>
+struct Kernels {
+  int lanes;         // of T
+  int double_lanes;  // of double
+
+  /// Fills `walk.constants`. Call it once per pass, before any tile.
+  void (*prepare_walk)(const Walk<T>& walk);
+  /// Adds the pass's share of the path-dependent values, and of the interactions if the walk
+  /// has partners, to one tile. Takes O(splits * points) per row.
+  void (*walk)(const Walk<T>& walk, const Block<T>& block, int tile);
+  /// Adds one row's path-dependent values to `scratch.sums`. Its codes are `pitch` apart.
+  void (*sweep)(const SweepBatch& batch, const uint8_t* codes, size_t pitch,
+                const SweepScratch& scratch);
+  /// Adds each row's line in each table to its sums.
+  void (*look_up)(const KeyedTable<T>* tables, size_t n_tables, const Block<T>& block);
+};
+
+template <class T>
+Kernels<T> kernels_for(Target target);
+
+}  // namespace swiftshap

@@ -1,0 +1,57 @@
+"""Checks for arguments that several explainers take."""
+
+from __future__ import annotations
+
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from swiftshap import _core
+
+_MAX_THREADS = 1024
+
+
+def thread_limit(n_jobs: int | None) -> int:
+    """The engine's form of `n_jobs`, in which 0 means every available CPU."""
+    if n_jobs is None or n_jobs == -1:
+        return 0
+    if whole_number(n_jobs, "n_jobs") == 0:
+        raise ValueError("n_jobs is 0. Pass a number of threads, or None for all available CPUs.")
+    # As in scikit-learn, -2 leaves one CPU free.
+    return min(int(n_jobs), _MAX_THREADS) if n_jobs > 0 else max(_core.available_cpus() + 1 + n_jobs, 1)
+
+
+def whole_number(value: Any, name: str) -> int:
+    try:
+        return operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be a whole number, not {value!r}.") from None
+
+
+def read_offsets(base_margin: ArrayLike, n_rows: int, n_outputs: int) -> NDArray[np.float64]:
+    """`base_margin` with the shape (n_rows, n_outputs). One number serves for all."""
+    offsets = finite_numbers(base_margin, "base_margin")
+    shape = (n_rows, n_outputs)
+    if offsets.ndim == 0:
+        return np.broadcast_to(offsets, shape)
+    if offsets.shape == shape or (1 in shape and offsets.shape == (n_rows * n_outputs,)):
+        return offsets.reshape(shape)
+    raise ValueError(
+        f"base_margin has the shape {offsets.shape}, but {n_rows} rows of this model need "
+        f"{shape if n_outputs > 1 else (n_rows,)}."
+    )
+
+
+def finite_numbers(values: ArrayLike, name: str) -> NDArray[np.float64]:
+    try:
+        numbers = np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must hold numbers: {error}") from None
+    if not (is_finite := np.isfinite(numbers)).all():
+        position = int(np.argmin(is_finite))
+        raise ValueError(
+            f"{name} must be finite, but holds {numbers.flat[position]} at position {position}."
+        )
+    return numbers
