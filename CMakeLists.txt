@@ -54,6 +54,7 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/kernels/dispatch.cpp
   cpp/parallel/cpu_count.cpp
   cpp/parallel/tasks.cpp
+  cpp/simd/buffer.cpp
   cpp/simd/target.cpp
 )
 target_link_libraries(_core PRIVATE Threads::Threads)

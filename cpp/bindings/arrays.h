@@ -24,7 +24,8 @@ using Contiguous = py::array_t<T, py::array::c_style>;
 template <class T>
 std::span<const T> view_of(py::handle object) {
   if (!py::isinstance<Contiguous<T>>(object)) {
-    throw py::type_error("expected a contiguous array of " + std::string(py::str(py::dtype::of<T>())));
+    throw py::type_error("expected a contiguous array of " +
+                         std::string(py::str(py::dtype::of<T>())));
   }
   const auto array = py::reinterpret_borrow<py::array>(object);
   return {static_cast<const T*>(array.data()), static_cast<size_t>(array.size())};

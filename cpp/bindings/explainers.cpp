@@ -30,7 +30,8 @@ template <class T>
 void interactions(const Explainer<T>& self, const py::tuple& call, py::array out) {
   const Request request = request_of(self, call);
   const size_t n_players = self.n_players();
-  T* results = output_of<T>(out, {request.rows.n_rows, n_players, n_players, self.expected().size()});
+  T* results =
+      output_of<T>(out, {request.rows.n_rows, n_players, n_players, self.expected().size()});
   const py::gil_scoped_release released;
   self.interactions(request, results);
 }

@@ -14,13 +14,6 @@ constexpr size_t kMaxNarrowRows = 24;
 
 size_t divide_up(size_t a, size_t b) { return (a + b - 1) / b; }
 
-/// Rounds up to an odd number of cache lines, so that tiles fall in different cache sets.
-template <class T>
-size_t stride_for(size_t size) {
-  constexpr size_t kPerLine = kCacheLine / sizeof(T);
-  return (divide_up(size, kPerLine) | 1) * kPerLine;
-}
-
 struct Layout {
   size_t pitch;
   size_t block_rows;
@@ -30,13 +23,16 @@ Layout choose_layout(size_t n_rows, size_t bytes_per_row, size_t lanes, size_t m
                      size_t n_threads) {
   const size_t affordable = kMaxBlockBytes / std::max<size_t>(bytes_per_row, 1);
   if (n_rows <= kMaxNarrowRows || affordable < kTileRows) {
-    const size_t pitch = divide_up(std::clamp<size_t>(affordable, 1, std::min(n_rows, kMaxNarrowRows)), lanes) * lanes;
+    const size_t pitch =
+        divide_up(std::clamp<size_t>(affordable, 1, std::min(n_rows, kMaxNarrowRows)), lanes) *
+        lanes;
     return {pitch, pitch};
   }
   const size_t most_tiles = std::min(affordable, max_block_rows) / kTileRows;
   const size_t n_tiles = divide_up(n_rows, kTileRows);
   const size_t n_blocks = divide_up(divide_up(n_tiles, most_tiles), n_threads) * n_threads;
-  return {kTileRows, divide_up(n_tiles, n_blocks) * kTileRows};
+  const size_t block_rows = divide_up(n_tiles, n_blocks) * kTileRows;
+  return {pitch_for(block_rows), block_rows};
 }
 
 /// One thread's block.
@@ -46,34 +42,26 @@ class BlockMemory {
   BlockMemory(const Router& router, size_t n_sums, Layout layout)
       : router_(router),
         layout_(layout),
-        n_tiles_(divide_up(layout.block_rows, kTileRows)),
-        codes_stride_(stride_for<uint8_t>(router.n_columns() * layout.pitch + kTileRows)),
-        sums_stride_(stride_for<T>(n_sums * layout.pitch)),
-        codes_(n_tiles_ * codes_stride_),
-        sums_(n_tiles_ * sums_stride_) {
-    // Lanes past the last row are computed too, and then ignored.
-    std::fill_n(codes_.data(), n_tiles_ * codes_stride_, 0);
-  }
+        size_(n_sums * layout.pitch),
+        // Lanes past the last row are computed too, and then ignored.
+        codes_(router.n_columns() * layout.pitch + kTileRows, 0),
+        sums_(size_) {}
 
   /// The block that starts at `first_row`, with zero sums.
   Block<T> load(const Rows& rows, size_t first_row) {
     const size_t count = std::min(layout_.block_rows, rows.n_rows - first_row);
-    for (size_t done = 0; done < count && first_row != encoded_; done += kTileRows) {
-      router_.encode(rows, first_row + done, static_cast<int>(std::min<size_t>(kTileRows, count - done)),
-                     codes_.data() + done / kTileRows * codes_stride_, layout_.pitch);
-    }
+    if (first_row != encoded_) router_.encode(rows, first_row, count, codes_.data(), layout_.pitch);
     encoded_ = first_row;
-    std::fill_n(sums_.data(), size(), T{0});
-    return {codes_.data(), codes_stride_, sums_.data(), sums_stride_,
-            static_cast<int>(layout_.pitch), static_cast<int>(count)};
+    std::fill_n(sums_.data(), size_, T{0});
+    return {{codes_.data(), layout_.pitch, count}, sums_.data()};
   }
 
-  [[nodiscard]] size_t size() const { return n_tiles_ * sums_stride_; }
+  [[nodiscard]] size_t size() const { return size_; }
 
  private:
   const Router& router_;
   Layout layout_;
-  size_t n_tiles_, codes_stride_, sums_stride_;
+  size_t size_;
   Buffer<uint8_t> codes_;
   Buffer<T> sums_;
   size_t encoded_ = SIZE_MAX;
@@ -94,24 +82,26 @@ void run_blocks(const Router& router, const Rows& rows, const Job<T>& job, const
   const size_t n_parts = job.n_parts;
   Buffer<T> earlier_parts;
 
-  run_tasks(divide_up(rows.n_rows, layout.block_rows) * n_parts, n_threads, control, [&](Worker& worker) {
-    BlockMemory<T> memory(router, sink.n_sums, layout);
-    const typename Job<T>::Add add = job.start(worker);
-    while (const auto task = worker.next_task()) {
-      const size_t first_row = *task / n_parts * layout.block_rows;
-      const size_t part = *task % n_parts;
-      const Block<T> block = memory.load(rows, first_row);
-      add(block, static_cast<int>(part));
-      if (is_ordered) worker.wait_for_earlier_tasks();
-      T* end = block.sums + memory.size();
-      if (part > 0) std::transform(block.sums, end, earlier_parts.data(), block.sums, std::plus());
-      if (part + 1 < n_parts) {
-        std::copy(block.sums, end, earlier_parts.reserve(memory.size()));
-      } else {
-        sink.write(block, first_row);
-      }
-    }
-  });
+  run_tasks(divide_up(rows.n_rows, layout.block_rows) * n_parts, n_threads, control,
+            [&](Worker& worker) {
+              BlockMemory<T> memory(router, sink.n_sums, layout);
+              const typename Job<T>::Add add = job.start(worker);
+              while (const auto task = worker.next_task()) {
+                const size_t first_row = *task / n_parts * layout.block_rows;
+                const size_t part = *task % n_parts;
+                const Block<T> block = memory.load(rows, first_row);
+                add(block, static_cast<int>(part));
+                if (is_ordered) worker.wait_for_earlier_tasks();
+                T* end = block.sums + memory.size();
+                if (part > 0)
+                  std::transform(block.sums, end, earlier_parts.data(), block.sums, std::plus());
+                if (part + 1 < n_parts) {
+                  std::copy(block.sums, end, earlier_parts.reserve(memory.size()));
+                } else {
+                  sink.write(block, first_row);
+                }
+              }
+            });
 }
 
 template void run_blocks(const Router&, const Rows&, const Job<float>&, const Sink<float>&,

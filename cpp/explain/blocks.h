@@ -21,7 +21,7 @@ struct Job {
   double cycles_per_row = 0;
   /// A block's pitch is a multiple of this.
   int lanes = 1;
-  int max_block_rows = 4 * kTileRows;
+  size_t max_block_rows = size_t{4} * kTileRows;
   /// More than one lets threads share a block. Parts are summed in order.
   int n_parts = 1;
   /// Set if a row's sums can depend, by rounding, on the other rows of its block.
@@ -37,6 +37,11 @@ struct Sink {
   /// Blocks arrive one at a time, in order, and are the same for any number of threads.
   bool is_sequential = false;
 };
+
+/// A pitch for that many rows: an odd number of tiles, so columns fall in different cache sets.
+constexpr size_t pitch_for(size_t n_rows) {
+  return ((n_rows + kTileRows - 1) / kTileRows | 1) * kTileRows;
+}
 
 /// Encodes each block, runs the job on zeroed sums, and hands them to the sink.
 /// What the sink receives for a row does not depend on the number of threads.

@@ -36,7 +36,8 @@ template <class T>
 void Explainer<T>::interactions(const Request& request, T* out) const {
   const Pairs& pairs = all_pairs();
   const size_t n_cells = static_cast<size_t>(n_players_) * n_players_;
-  run(request, Index::kShapley, &pairs, scattering(matrix_placements(request, pairs), out, n_cells));
+  run(request, Index::kShapley, &pairs,
+      scattering(matrix_placements(request, pairs), out, n_cells));
 }
 
 template <class T>
@@ -95,10 +96,11 @@ void Explainer<T>::run(const Request& request, Index index, const Pairs* pairs,
 /// A sink that writes rows of `n_cells` times the outputs.
 template <class T>
 Sink<T> Explainer<T>::scattering(std::vector<Placement> placements, T* out, size_t n_cells) const {
-  return {.write = [placements = std::move(placements), out, row_size = n_cells * forest_->n_outputs()](
-                       const Block<T>& block, size_t first_row) {
-    scatter<T>(block, placements, out + first_row * row_size, row_size);
-  }};
+  return {
+      .write = [placements = std::move(placements), out, row_size = n_cells * forest_->n_outputs()](
+                   const Block<T>& block, size_t first_row) {
+        scatter<T>(block, placements, out + first_row * row_size, row_size);
+      }};
 }
 
 template <class T>

@@ -12,7 +12,8 @@ template <class T>
 size_t bytes_needed(const Partition& parts) {
   size_t bytes = 0;
   for (const Fragment& fragment : parts.fragments) {
-    bytes += fragment.n_lines() * sizeof(T) * kLineWidth + fragment.tree.splits.size() * sizeof(Split);
+    bytes +=
+        fragment.n_lines() * sizeof(T) * kLineWidth + fragment.tree.splits.size() * sizeof(Split);
   }
   return bytes;
 }
@@ -32,9 +33,12 @@ LineTables<T>::LineTables(const std::vector<ScalarTree>& trees, const Choice& is
     for (Fragment& fragment : parts.fragments) {
       line_starts_.push_back(size);
       size += static_cast<size_t>(fragment.n_lines()) * kLineWidth;
+      tests_.insert(tests_.end(), fragment.tests.begin(), fragment.tests.end());
+      cells_.insert(cells_.end(), fragment.cells.begin(), fragment.cells.end());
       fragments_.push_back(std::move(fragment));
     }
-    if (!parts.rest.splits.empty()) rest_.push_back(&remainders_.emplace_back(std::move(parts.rest)));
+    if (!parts.rest.splits.empty())
+      rest_.push_back(&remainders_.emplace_back(std::move(parts.rest)));
     return true;
   };
   run_ranges(trees.size(), 1, 1, control, [&](Worker&) {
@@ -43,12 +47,14 @@ LineTables<T>::LineTables(const std::vector<ScalarTree>& trees, const Choice& is
     };
   });
   lines_.reserve(size);
+  const KeyTest* tests = tests_.data();
+  const int32_t* cells = cells_.data();
   for (size_t i = 0; i < fragments_.size(); ++i) {
-    const Fragment& fragment = fragments_[i];
-    tables_.push_back({fragment.tests.data(),
-                       static_cast<int>(fragment.tests.size()),
-                       fragment.n_lines(),
-                       {lines(i), fragment.cells.data(), static_cast<int>(fragment.cells.size())}});
+    const auto n_tests = static_cast<int>(fragments_[i].tests.size());
+    const auto n_cells = static_cast<int>(fragments_[i].cells.size());
+    tables_.push_back({tests, n_tests, fragments_[i].n_lines(), {lines(i), cells, n_cells}});
+    tests += n_tests;
+    cells += n_cells;
   }
 }
 
@@ -58,7 +64,8 @@ void LineTables<T>::add(const Kernels<T>& kernels, const Block<T>& block, Worker
   for (size_t first = 0; first < tables_.size(); first += kTablesPerCheck) {
     const size_t count = std::min(kTablesPerCheck, tables_.size() - first);
     kernels.look_up(&tables_[first], count, block);
-    worker.checkpoint(kLookupCycles * static_cast<double>(count) * block.n_rows);
+    worker.checkpoint(kLookupCycles * static_cast<double>(count) *
+                      static_cast<double>(block.n_rows));
   }
 }
 

@@ -15,6 +15,12 @@ namespace swiftshap {
 /// Roughly the cycles that one table costs one row.
 constexpr double kLookupCycles = 2.5;
 
+/// Whether that many rows justify building tables. Those of a large forest take long to write.
+inline bool tables_suit(const ScalarForest& forest, size_t n_rows) {
+  constexpr size_t kLargeForestSplits = 16384;
+  return n_rows >= (forest.n_splits < kLargeForestSplits ? 256 : 4096);
+}
+
 /// A table for each fragment of the trees that gain from them, and whatever is left of the forest.
 /// What a line holds is the owner's choice.
 template <class T>
@@ -40,6 +46,8 @@ class LineTables {
   std::vector<Fragment> fragments_;
   std::vector<size_t> line_starts_;
   Buffer<T> lines_;
+  std::vector<KeyTest> tests_;  // those of all fragments, in the order they are read
+  std::vector<int32_t> cells_;
   std::vector<KeyedTable<T>> tables_;
   std::deque<ScalarTree> remainders_;
   std::vector<const ScalarTree*> rest_;

@@ -24,7 +24,8 @@ Pairs::Pairs(const ScalarForest& forest, const Filter& wanted) {
   if (n_partners > kMaxPartners) {
     throw std::invalid_argument("The model has " + std::to_string(n_partners) +
                                 " pairs of a split and a feature above it. Interactions are "
-                                "limited to " + std::to_string(kMaxPartners) + ".");
+                                "limited to " +
+                                std::to_string(kMaxPartners) + ".");
   }
   std::vector<int32_t> path;  // per slot: the nearest edge that leaves a split on that player
   for (const ScalarTree& tree : forest.trees) {
@@ -41,7 +42,8 @@ Pairs::Pairs(const ScalarForest& forest, const Filter& wanted) {
       for (int slot = 0; slot < split.n_players; ++slot) {
         if (slot == split.slot) continue;
         const int32_t other = splits[path[slot] / 2].cell;
-        if (wanted && !wanted(forest.cells[split.cell].player, forest.cells[other].player)) continue;
+        if (wanted && !wanted(forest.cells[split.cell].player, forest.cells[other].player))
+          continue;
         const auto next_sum = static_cast<int32_t>(forest.cells.size() + cells_.size());
         const auto [entry, is_new] = sums_.try_emplace(key_of(split.cell, other), next_sum);
         if (is_new) cells_.push_back({split.cell, other});

@@ -10,8 +10,6 @@ namespace swiftshap {
 namespace {
 
 constexpr size_t kMaxSweptRows = 3;
-constexpr size_t kMinRowsForTables = 256;
-constexpr int kLookupBlockRows = 512;
 // A tree is tabulated if the tables repay their cost within this many rows.
 constexpr double kPaybackRows = 8192;
 
@@ -20,8 +18,8 @@ bool tables_pay(const ScalarTree& tree, const Partition& parts) {
   for (const Fragment& fragment : parts.fragments) {
     const double to_build = walk_cycles(fragment.tree) + 20;
     constexpr double kToFetch = 4;
-    cycles += kLookupCycles +
-              fragment.n_lines() * (to_build / kPaybackRows + kToFetch / kLookupBlockRows);
+    cycles +=
+        kLookupCycles + fragment.n_lines() * (to_build / kPaybackRows + kToFetch / kMaxLookupRows);
   }
   return cycles < walk_cycles(tree);
 }
@@ -35,14 +33,12 @@ class KeyWalker {
   }
 
   void fill(const Fragment& fragment, const Rule& rule, T* lines) {
-    constexpr size_t kTileSums = size_t{kLineWidth} * kTileRows;
-    const int n_lines = fragment.n_lines();
-    std::fill_n(sums_.begin(), std::max(n_lines, kTileRows) * kLineWidth, T{0});
-    walker_.add(fragment.tree, rule,
-                {keys_.data(), kTileRows, sums_.data(), kTileSums, kTileRows, n_lines});
-    for (int key = 0; key < n_lines; ++key) {
-      const T* sums = &sums_[key / kTileRows * kTileSums + key % kTileRows];
-      for (size_t i = 0; i < kLineWidth; ++i) *lines++ = sums[i * kTileRows];
+    const size_t n_lines = fragment.n_lines();
+    const size_t pitch = std::max<size_t>(n_lines, kTileRows);
+    std::fill_n(sums_.begin(), pitch * kLineWidth, T{0});
+    walker_.add(fragment.tree, rule, {{keys_.data(), pitch, n_lines}, sums_.data()});
+    for (size_t key = 0; key < n_lines; ++key) {
+      for (size_t i = 0; i < kLineWidth; ++i) *lines++ = sums_[i * pitch + key];
     }
   }
 
@@ -62,7 +58,7 @@ template <class T>
 Job<T> PathMethod<T>::job(size_t n_rows, Index index, const Pairs* pairs,
                           const Control& control) const {
   if (pairs != nullptr) return walk_job(index, pairs);
-  if (n_rows >= kMinRowsForTables) return lookup_job(index, control);
+  if (tables_suit(forest_, n_rows)) return lookup_job(index, control);
   const bool is_few = n_rows <= std::min<size_t>(kMaxSweptRows, kernels_.lanes / 2);
   if (is_few && index == Index::kShapley && SweepPlan::suits(forest_)) return sweep_job();
   return walk_job(index, nullptr);
@@ -72,7 +68,8 @@ template <class T>
 Job<T> PathMethod<T>::sweep_job() const {
   const SweepPlan& plan = sweep_.get([&] { return SweepPlan(forest_, kernels_.double_lanes); });
   return {.start = [this, &plan](Worker& worker) {
-    return [this, &plan, &worker](const Block<T>& block, int) { plan.add(kernels_, block, worker); };
+    return
+        [this, &plan, &worker](const Block<T>& block, int) { plan.add(kernels_, block, worker); };
   }};
 }
 
@@ -101,7 +98,7 @@ Job<T> PathMethod<T>::lookup_job(Index index, const Control& control) const {
       tables_[static_cast<size_t>(index)].get([&] { return build_tables(index, control); });
   Job<T> job{.cycles_per_row = kLookupCycles * static_cast<double>(tables.fragments().size()),
              .lanes = kernels_.lanes,
-             .max_block_rows = kLookupBlockRows};
+             .max_block_rows = kMaxLookupRows};
   for (const ScalarTree* tree : tables.rest()) job.cycles_per_row += walk_cycles(*tree);
   job.start = [this, index, &tables](Worker& worker) {
     return [this, index, &tables, &worker, walker = std::make_shared<Walker<T>>(kernels_, worker)](
@@ -120,7 +117,8 @@ LineTables<T> PathMethod<T>::build_tables(Index index, const Control& control) c
   LineTables<T> tables(forest_.trees, tables_pay, control);
   constexpr double kCyclesPerTable = 5000;
   const std::vector<Fragment>& fragments = tables.fragments();
-  const int n_threads = control.threads_for(kCyclesPerTable * static_cast<double>(fragments.size()));
+  const int n_threads =
+      control.threads_for(kCyclesPerTable * static_cast<double>(fragments.size()));
   run_ranges(fragments.size(), 64, n_threads, control, [&](Worker& worker) {
     return [&, keys = KeyWalker<T>(kernels_, worker)](size_t i) mutable {
       const Fragment& fragment = fragments[i];

@@ -53,7 +53,8 @@ Rule gauss_legendre(int n_points, int points_per_pass) {
 Quadrature::Quadrature(int most_players) {
   // Every small size, then steps of an eighth, which keeps the total cost quadratic.
   const int largest = std::max(1, points_needed(most_players));
-  for (int size = 1; size < largest; size += 1 + size / 16 * 2) by_size_[size] = gauss_legendre(size);
+  for (int size = 1; size < largest; size += 1 + size / 16 * 2)
+    by_size_[size] = gauss_legendre(size);
   by_size_[largest] = gauss_legendre(largest);
 }
 

@@ -32,7 +32,7 @@ void add_magnitudes(const Block<T>& block, std::span<double> totals);
 template <class T>
 void share_out_interactions(const Block<T>& block, const Pairs& pairs, size_t n_cells);
 
-/// Compares the first row of each tile with a plain descent of the trees.
+/// Compares the first row, and one in 256 after it, with a plain descent of the trees.
 /// @throws std::runtime_error if its values do not add up to its prediction, beyond rounding.
 template <class T>
 void check_additivity(const Block<T>& block, size_t first_row, const Forest& forest,

@@ -58,7 +58,8 @@ ScalarTree TreeBuilder::build(std::span<const Split> draft) {
   std::vector<Split>& splits = tree.splits;
   splits.reserve(std::count(live.begin(), live.end(), 1));
   const auto leave_until = [&](int32_t ancestor) {
-    for (auto i = static_cast<int32_t>(splits.size()) - 1; i != ancestor; i = splits[i].parent >> 1) {
+    for (auto i = static_cast<int32_t>(splits.size()) - 1; i != ancestor;
+         i = splits[i].parent >> 1) {
       nearest_edge_[splits[i].cell] = splits[i].above;
     }
   };
@@ -87,7 +88,8 @@ ScalarTree TreeBuilder::build(std::span<const Split> draft) {
 
 /// Fills in what a split owes to its place below `splits`, which it is about to join.
 void TreeBuilder::link(Split& split, std::vector<Split>& splits) {
-  if (std::cmp_less_equal(nearest_edge_.size(), split.cell)) nearest_edge_.resize(split.cell + 1, -1);
+  if (std::cmp_less_equal(nearest_edge_.size(), split.cell))
+    nearest_edge_.resize(split.cell + 1, -1);
   split.depth = split.n_players = 0;
   if (split.parent >= 0) {
     Split& parent = splits[split.parent / 2];
@@ -122,8 +124,8 @@ ScalarForest::ScalarForest(const Forest& forest, std::span<const int32_t> player
   for (const Tree& tree : forest.trees()) {
     for (int entry = 0; entry < forest.leaf_width(); ++entry) {
       const int32_t output = tree.first_output + entry;
-      int32_t n_splits = (tree.end - tree.root) / 2;
-      draft.resize(n_splits);
+      int32_t position = (tree.end - tree.root) / 2;
+      draft.resize(position);
       below.clear();
       double largest = 0;
       for (int32_t i = tree.end - 1; i >= tree.root; --i) {  // children first, right before left
@@ -134,7 +136,7 @@ ScalarForest::ScalarForest(const Forest& forest, std::span<const int32_t> player
         }
         const Node& node = forest.nodes()[i];
         const int32_t feature = forest.feature(i);
-        Split& split = draft[--n_splits];
+        Split& split = draft[--position];
         split.condition = node.condition;
         split.share = left_share(covers[node.child[0]], covers[node.child[1]]);
         split.cell = cell_numbers.of(
@@ -146,20 +148,20 @@ ScalarForest::ScalarForest(const Forest& forest, std::span<const int32_t> player
           mean += share_of(split, side) * below.back().mean;
           below.pop_back();
         }
-        below.push_back({n_splits, mean});
+        below.push_back({position, mean});
       }
       expected[output] += below.back().mean;
       magnitude[output] += largest;
       ScalarTree built = builder.build(draft);
       n_players_on_a_path = std::max(n_players_on_a_path, built.n_players);
+      n_splits += built.splits.size();
       if (!built.splits.empty()) trees.push_back(std::move(built));
     }
   }
   if (n_players_on_a_path > kMaxPathPlayers) {
-    throw std::invalid_argument("One path of the model splits on " +
-                                std::to_string(n_players_on_a_path) +
-                                " different features, which is past the limit of " +
-                                std::to_string(kMaxPathPlayers) + ".");
+    throw std::invalid_argument(
+        "One path of the model splits on " + std::to_string(n_players_on_a_path) +
+        " different features, which is past the limit of " + std::to_string(kMaxPathPlayers) + ".");
   }
 }
 

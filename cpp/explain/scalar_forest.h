@@ -57,6 +57,7 @@ struct ScalarForest {
   std::vector<ScalarTree> trees;
   /// Only those that some split can affect; Split::cell indexes this.
   std::vector<Cell> cells;
+  size_t n_splits = 0;
   int n_players_on_a_path = 0;
   /// Per output: the mean prediction under the covers, and a bound on any prediction's size.
   std::vector<double> expected, magnitude;

@@ -86,9 +86,9 @@ void SweepPlan::add_batch(std::span<const ScalarTree* const> trees, const Rule& 
   for (const Entry& entry : entries) {
     const Split& split = *entry.split;
     const int32_t* slots = &slot_at[entry.first_of_tree];
-    SweepStep step{split.share,     split.reach, {split.leaf[0], split.leaf[1]},
-                   split.condition, split.cell,  0,
-                   0,               {kZeroSlot, kZeroSlot}};
+    SweepStep step{
+        split.share, split.reach, {split.leaf[0], split.leaf[1]}, split.condition, split.cell,
+        0,           0,           {kZeroSlot, kZeroSlot}};
     for (const int side : {0, 1}) {
       if (split.child[side] >= 0) step.child[side] = slots[split.child[side]];
     }
@@ -101,9 +101,8 @@ void SweepPlan::add_batch(std::span<const ScalarTree* const> trees, const Rule& 
     if (!entry.is_twig()) ++n_inner;
     batch.steps.push_back(step);
   }
-  batch.lams = tabulate(reaches.size(), rule, lanes_, [&](size_t i, double t, double) {
-    return t / (reaches[i] * (1 - t) + t);
-  });
+  batch.lams = tabulate(reaches.size(), rule, lanes_,
+                        [&](size_t i, double t, double) { return t / (reaches[i] * (1 - t) + t); });
   batch.root_weights =
       tabulate(1, rule, lanes_, [](size_t, double t, double weight) { return weight / (t * t); });
   batch.view = {.steps = batch.steps.data(),
@@ -124,7 +123,7 @@ void SweepPlan::add(const Kernels<T>& kernels, const Block<T>& block, Worker& wo
   double* sums = numbers.data();
   double* slots = sums + n_cells_ * lanes_;
   const SweepScratch scratch{slots, slots + n_slots_ * lanes_, took.data(), sums};
-  for (int row = 0; row < block.n_rows; ++row) {
+  for (size_t row = 0; row < block.n_rows; ++row) {
     std::fill_n(sums, n_cells_ * lanes_, 0.0);
     for (const Batch& batch : batches_) {
       kernels.sweep(batch.view, block.codes + row, block.pitch, scratch);

@@ -1,5 +1,7 @@
 #include "explain/walker.h"
 
+#include <algorithm>
+
 namespace swiftshap {
 namespace {
 
@@ -10,7 +12,8 @@ constexpr int kMaxLevelsAtFullWidth = 1024;
 
 double walk_cycles(const ScalarTree& tree, bool with_pairs) {
   const double per_point = with_pairs ? 0.6 + 0.07 * tree.n_players : 0.35;
-  return static_cast<double>(tree.splits.size()) * (0.6 + per_point * points_needed(tree.n_players));
+  return static_cast<double>(tree.splits.size()) *
+         (0.6 + per_point * points_needed(tree.n_players));
 }
 
 template <class T>
@@ -18,7 +21,9 @@ void Walker<T>::add(const ScalarTree& tree, const Rule& rule, const Block<T>& bl
                     const TreePartners* partners) {
   const size_t n_splits = tree.splits.size();
   if (n_splits == 0) return;
-  const int width = tree.n_levels > kMaxLevelsAtFullWidth ? kernels_.lanes : block.pitch;
+  const int width = tree.n_levels > kMaxLevelsAtFullWidth
+                        ? kernels_.lanes
+                        : static_cast<int>(std::min<size_t>(block.pitch, kTileRows));
   Walk<T> walk{
       .splits = tree.splits.data(),
       .n_splits = static_cast<int>(n_splits),
@@ -35,8 +40,8 @@ void Walker<T>::add(const ScalarTree& tree, const Rule& rule, const Block<T>& bl
   for (const Points& points : rule) {
     walk.points = points;
     kernels_.prepare_walk(walk);
-    for (int tile = 0; tile * kTileRows < block.n_rows; ++tile) {
-      kernels_.walk(walk, block, tile);
+    for (size_t row = 0; row < block.n_rows; row += kTileRows) {
+      kernels_.walk(walk, block.part(row, kTileRows));
       worker_.checkpoint(cycles_per_tile);
     }
   }

@@ -1,7 +1,7 @@
 #include "forest/forest.h"
 
 #include <cmath>
-#include <limits>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 
@@ -12,6 +12,18 @@ using std::to_string;
 
 // Leaves room to number both edges of every split in an int32_t.
 constexpr size_t kMaxNodes = size_t{1} << 30;
+
+// These leave room for sums: of two siblings' covers, and of all leaves.
+constexpr double kMaxCover = 1e307;
+constexpr double kMaxMagnitude = 1e290;
+
+bool is_usable(double number) { return std::abs(number) <= kMaxMagnitude; }
+
+std::string show(double number) {
+  std::ostringstream text;
+  text << number;
+  return text.str();
+}
 
 [[noreturn]] void refuse(const std::string& fault) { throw std::invalid_argument(fault); }
 
@@ -51,7 +63,7 @@ void check_shapes(const ForestArrays& arrays) {
     require_offsets("category_starts", arrays.category_starts, arrays.categories.size());
   }
   for (const double intercept : arrays.intercept) {
-    if (!std::isfinite(intercept)) refuse("its intercept is " + to_string(intercept));
+    if (!is_usable(intercept)) refuse("its intercept is " + show(intercept));
   }
 }
 
@@ -79,16 +91,17 @@ class StoredNode {
 
   [[nodiscard]] double cover() const {
     const double cover = arrays_.cover[index_];
-    // Siblings' covers are added, and their sum must be finite too.
-    if (std::isnan(cover) || cover < 0 || cover > std::numeric_limits<double>::max() / 2) {
-      refuse_because("has cover " + to_string(cover) + "; covers must be finite and not negative");
+    if (std::isnan(cover) || cover < 0 || cover > kMaxCover) {
+      refuse_because("has cover " + show(cover) + "; covers must be from 0 to " + show(kMaxCover));
     }
     return cover;
   }
 
   [[nodiscard]] double leaf_value(size_t output) const {
     const double value = arrays_.value[index_ * arrays_.leaf_width + output] * arrays_.leaf_scale;
-    if (!std::isfinite(value)) refuse_because("has the leaf value " + to_string(value));
+    if (!is_usable(value)) {
+      refuse_because("has the leaf value " + show(value) + "; the limit is " + show(kMaxMagnitude));
+    }
     return value;
   }
 

@@ -136,7 +136,8 @@ void Router::add_categorical(std::span<const SplitRule> rules, std::span<const s
       const auto rank = std::lower_bound(known.begin(), known.end(), category) - known.begin();
       column.code_of_rank[rank] &= go_left;
     }
-    for (const size_t i : equal) conditions[i] = {static_cast<int32_t>(columns_.size() - 1), bit, 0};
+    for (const size_t i : equal)
+      conditions[i] = {static_cast<int32_t>(columns_.size() - 1), bit, 0};
     bit = static_cast<uint8_t>(bit << 1);
   }
 }
@@ -166,7 +167,16 @@ void Router::rank_categories(const Source& source, const double* values, int cou
   }
 }
 
-void Router::encode(const Rows& rows, size_t first, int count, uint8_t* codes, size_t pitch) const {
+void Router::encode(const Rows& rows, size_t first, size_t count, uint8_t* codes,
+                    size_t pitch) const {
+  for (size_t done = 0; done < count; done += kTileRows) {
+    const auto n_rows = static_cast<int>(std::min<size_t>(kTileRows, count - done));
+    encode_tile(rows, first + done, n_rows, codes + done, pitch);
+  }
+}
+
+void Router::encode_tile(const Rows& rows, size_t first, int count, uint8_t* codes,
+                         size_t pitch) const {
   // NOLINTBEGIN(*-member-init): clearing these would cost more than encoding one row
   std::array<double, kTileRows> values;
   std::array<int32_t, kTileRows> ranks;

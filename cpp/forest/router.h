@@ -40,13 +40,13 @@ class Router {
   Router() = default;
 
   /// Writes each rule's condition to `conditions`, which has the length of `rules`.
-  Router(std::span<const SplitRule> rules, const InputRules& input, std::span<Condition> conditions);
+  Router(std::span<const SplitRule> rules, const InputRules& input,
+         std::span<Condition> conditions);
 
   [[nodiscard]] size_t n_columns() const { return columns_.size(); }
 
   /// Writes the code of row `first + i` in column `c` to `codes[c * pitch + i]`, for i < count.
-  /// @pre count <= kTileRows
-  void encode(const Rows& rows, size_t first, int count, uint8_t* codes, size_t pitch) const;
+  void encode(const Rows& rows, size_t first, size_t count, uint8_t* codes, size_t pitch) const;
 
  private:
   /// A feature, read either as a number or as a category.
@@ -69,9 +69,9 @@ class Router {
                    std::span<Condition> conditions);
   void add_categorical(std::span<const SplitRule> rules, std::span<const size_t> members,
                        std::span<Condition> conditions);
+  void encode_tile(const Rows& rows, size_t first, int count, uint8_t* codes, size_t pitch) const;
   void read(const Rows& rows, size_t first, int count, int feature, double* values) const;
-  void rank_categories(const Source& source, const double* values, int count,
-                       int32_t* ranks) const;
+  void rank_categories(const Source& source, const double* values, int count, int32_t* ranks) const;
 
   InputRules input_;
   std::vector<Source> sources_;

@@ -9,24 +9,35 @@
 #include <cstdint>
 
 #include "forest/condition.h"
+#include "simd/inline.h"
 #include "simd/target.h"
 
 namespace swiftshap {
 
-/// Encoded rows and their running sums, in tiles of up to kTileRows rows.
+/// Encoded rows, by column: row `i` has its code for column `c` at `codes[c * pitch + i]`.
 ///
-/// Row `i` of tile `t` has its code for column `c` at `codes[t * codes_stride + c * pitch + i]`,
-/// and its sum `s` at `sums[t * sums_stride + s * pitch + i]`. The pitch is below kTileRows only
-/// in a block of one tile. Kernels may read kTileRows codes from the start of any column, and may
-/// write to every lane of the pitch.
-template <class T>
-struct Block {
+/// Kernels work in tiles of kTileRows rows. They may read a whole tile of codes even where the
+/// pitch is smaller, which it is only in a block of one tile.
+struct Codes {
   const uint8_t* codes;
-  size_t codes_stride;
+  size_t pitch;
+  size_t n_rows;
+
+  [[nodiscard]] SWIFTSHAP_INLINE Codes part(size_t first, size_t most) const {
+    return {codes + first, pitch, n_rows - first < most ? n_rows - first : most};
+  }
+};
+
+/// Encoded rows and their running sums: sum `s` of row `i` is at `sums[s * pitch + i]`.
+/// Kernels may write to every lane of the pitch.
+template <class T>
+struct Block : Codes {
   T* sums;
-  size_t sums_stride;
-  int pitch;
-  int n_rows;
+
+  /// @pre `first` is a multiple of kTileRows.
+  [[nodiscard]] SWIFTSHAP_INLINE Block part(size_t first, size_t most) const {
+    return {Codes::part(first, most), sums + first};
+  }
 };
 
 // ---- The walk: rows in lanes ----
@@ -149,7 +160,7 @@ struct KeyedTable {
 };
 
 /// The most rows in a block given to Kernels::look_up.
-constexpr int kMaxLookupRows = 1024;
+constexpr size_t kMaxLookupRows = 1024;
 
 /// The kernels of one instruction set, for sums of type T.
 template <class T>
@@ -161,7 +172,7 @@ struct Kernels {
   void (*prepare_walk)(const Walk<T>& walk);
   /// Adds the pass's share of the path-dependent values, and of the interactions if the walk
   /// has partners, to one tile. Takes O(splits * points) per row.
-  void (*walk)(const Walk<T>& walk, const Block<T>& block, int tile);
+  void (*walk)(const Walk<T>& walk, const Block<T>& tile);
   /// Adds one row's path-dependent values to `scratch.sums`. Its codes are `pitch` apart.
   void (*sweep)(const SweepBatch& batch, const uint8_t* codes, size_t pitch,
                 const SweepScratch& scratch);

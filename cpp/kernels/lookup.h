@@ -2,76 +2,104 @@
 #pragma once
 
 #include "kernels/kernels.h"
+#include "kernels/route.h"
 #include "simd/vec.h"
 
 namespace swiftshap::SWIFTSHAP_TARGET {
 
-/// Writes one tile's keys.
-SWIFTSHAP_INLINE void tile_keys(const KeyTest* tests, int n_tests, const uint8_t* codes,
-                                size_t pitch, uint8_t* keys) {
-  uint8_t result[kTileRows] = {};
+/// Writes the keys of the first `Vectors` vectors of rows.
+template <int Vectors>
+SWIFTSHAP_INLINE void find_some_keys(const KeyTest* tests, int n_tests, const uint8_t* codes,
+                                     size_t pitch, uint8_t* keys) {
+  Bytes found[Vectors] = {};
   for (const KeyTest* test = tests; test < tests + n_tests; ++test) {
-    const Condition condition = test->condition;
-    const uint8_t* column = codes + condition.column * pitch;
-    const uint8_t if_right = test->side == 1 ? test->bit : 0;
-    const uint8_t if_left = test->bit ^ if_right;
-    for (int row = 0; row < kTileRows; ++row) {
-      result[row] |= goes_right(condition, column[row]) ? if_right : if_left;
+    const uint8_t if_left = test->side == 0 ? test->bit : 0;
+    SWIFTSHAP_UNROLL
+    for (int i = 0; i < Vectors; ++i) {
+      found[i] |= (right_flags(test->condition, codes, pitch, i) & test->bit) ^ if_left;
     }
   }
-  std::memcpy(keys, result, kTileRows);
+  SWIFTSHAP_UNROLL
+  for (int i = 0; i < Vectors; ++i, keys += kVectorBytes) store(keys, found[i]);
 }
+
+/// Writes whole vectors of keys.
+SWIFTSHAP_INLINE void find_keys(const KeyTest* tests, int n_tests, const Codes& rows,
+                                uint8_t* keys) {
+  constexpr size_t kTogether = 4;
+  size_t row = 0;
+  for (; row + (kTogether - 1) * kVectorBytes < rows.n_rows; row += kTogether * kVectorBytes) {
+    find_some_keys<kTogether>(tests, n_tests, rows.codes + row, rows.pitch, keys + row);
+  }
+  for (; row < rows.n_rows; row += kVectorBytes) {
+    find_some_keys<1>(tests, n_tests, rows.codes + row, rows.pitch, keys + row);
+  }
+}
+
+/// Brings the next table into the cache a little at a time, while the current one is applied.
+struct Prefetcher {
+  const char* next = nullptr;
+  size_t step = 0;
+
+  SWIFTSHAP_INLINE void advance() {
+    prefetch(next);
+    prefetch(next + step / 2);
+    next += step;
+  }
+};
+
+/// How many rows, and how many numbers of their lines, are handled at once.
+template <class T>
+constexpr int kSide = kLanes<T> < kLineWidth ? kLanes<T> : kLineWidth;
 
 /// Adds the first `Count` numbers of each row's line to its sums. A square of lines is transposed
 /// in registers, which turns lanes of players into lanes of rows.
-template <class T, int N, int Count, class Key>
+template <class T, int Count, class Key>
 SWIFTSHAP_INLINE void add_squares(const T* lines, size_t line_size, const int32_t* cells,
-                                  const Key* keys, const Block<T>& block) {
+                                  const Key* keys, const Block<T>& block, Prefetcher ahead) {
+  constexpr int kRows = kSide<T>;
   size_t offsets[Count];
-  for (int i = 0; i < Count; ++i) offsets[i] = static_cast<size_t>(cells[i]) * block.pitch;
-  const size_t stride = block.sums_stride;
-  T* tile = block.sums;
-  for (int remaining = block.n_rows; remaining > 0; remaining -= kTileRows, tile += stride) {
-    const T* end = tile + (remaining < kTileRows ? remaining : kTileRows);
-    for (T* sums = tile; sums < end; sums += N, keys += N) {
-      Vec<T, N> square[N];
-      SWIFTSHAP_UNROLL
-      for (int i = 0; i < N; ++i) square[i] = load<T, N>(lines + keys[i] * line_size);
-      transpose<N>(square);
-      SWIFTSHAP_UNROLL
-      for (int i = 0; i < Count; ++i) add_to(sums + offsets[i], square[i]);
-    }
+  for (int i = 0; i < Count; ++i) offsets[i] = cells[i] * block.pitch;
+  const T* end = block.sums + block.n_rows;
+  for (T* sums = block.sums; sums < end; sums += kRows, keys += kRows) {
+    ahead.advance();
+    Vec<T, kRows> square[kRows];
+    SWIFTSHAP_UNROLL
+    for (int i = 0; i < kRows; ++i) square[i] = load<T, kRows>(lines + keys[i] * line_size);
+    transpose<kRows>(square);
+    SWIFTSHAP_UNROLL
+    for (int i = 0; i < Count; ++i) add_to(sums + offsets[i], square[i]);
   }
 }
 
-template <class T, int N, int Count = N, class Key>
-SWIFTSHAP_INLINE void add_up_to(int count, const T* lines, size_t line_size, const int32_t* cells,
-                                const Key* keys, const Block<T>& block) {
+template <class T, int Count, class... Arguments>
+SWIFTSHAP_INLINE void add_up_to(int count, const Arguments&... arguments) {
   if constexpr (Count > 1) {
-    if (count < Count) return add_up_to<T, N, Count - 1>(count, lines, line_size, cells, keys, block);
+    if (count < Count) return add_up_to<T, Count - 1>(count, arguments...);
   }
-  add_squares<T, N, Count>(lines, line_size, cells, keys, block);
+  add_squares<T, Count>(arguments...);
 }
 
 template <class T, class Key>
 SWIFTSHAP_INLINE void add_lines(const Table<T>& table, size_t line_size, const Key* keys,
-                                const Block<T>& block) {
-  constexpr int kSide = kLanes<T> < kLineWidth ? kLanes<T> : kLineWidth;
-  for (int first = 0; first < table.n_cells; first += kSide) {
-    add_up_to<T, kSide>(table.n_cells - first, table.lines + first, line_size, table.cells + first,
-                        keys, block);
+                                const Block<T>& block, Prefetcher ahead) {
+  for (int first = 0; first < table.n_cells; first += kSide<T>) {
+    add_up_to<T, kSide<T>>(table.n_cells - first, table.lines + first, line_size,
+                           table.cells + first, keys, block, ahead);
   }
 }
 
 template <class T>
 void look_up(const KeyedTable<T>* tables, size_t n_tables, const Block<T>& block) {
   alignas(kTileRows) uint8_t keys[kMaxLookupRows];
+  const size_t n_squares = (block.n_rows + kSide<T> - 1) / kSide<T>;
+  const size_t step_per_line = sizeof(T) * kLineWidth * 256 / n_squares;  // in 256ths of a byte
   for (const KeyedTable<T>* keyed = tables; keyed < tables + n_tables; ++keyed) {
-    for (int row = 0; row < block.n_rows; row += kTileRows) {
-      tile_keys(keyed->tests, keyed->n_tests, block.codes + row / kTileRows * block.codes_stride,
-                block.pitch, keys + row);
-    }
-    add_lines(keyed->table, kLineWidth, keys, block);
+    find_keys(keyed->tests, keyed->n_tests, block, keys);
+    const KeyedTable<T>& next = keyed[keyed + 1 < tables + n_tables ? 1 : 0];
+    add_lines(
+        keyed->table, kLineWidth, keys, block,
+        {reinterpret_cast<const char*>(next.table.lines), next.n_lines * step_per_line / 256});
   }
 }
 

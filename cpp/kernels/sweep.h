@@ -37,7 +37,8 @@ inline void sweep(const SweepBatch& batch, const uint8_t* codes, size_t pitch,
   for (int pass = 0; pass < batch.n_passes; ++pass) {
     const double* __restrict lams = batch.lams + pass * kWidth;
     const V root_weight = load(batch.root_weights + pass * kWidth);
-    for (int i = 0; i < batch.n_roots; ++i) store(slots + batch.root_slots[i] * kWidth, root_weight);
+    for (int i = 0; i < batch.n_roots; ++i)
+      store(slots + batch.root_slots[i] * kWidth, root_weight);
 
     for (int i = 0; i < n_inner; ++i) {  // down
       const SweepStep& step = steps[i];

@@ -7,14 +7,15 @@
 #pragma once
 
 #include "kernels/kernels.h"
+#include "kernels/route.h"
 #include "simd/vec.h"
 
 namespace swiftshap::SWIFTSHAP_TARGET {
 
 /// A split's constants are four runs of kMaxPoints numbers.
-constexpr int kLam = 0;                      // how far a row's own side shifts the split
-constexpr int kGain = kMaxPoints;            // lam's derivative in t, times t squared
-constexpr int kEdgeSlope = 2 * kMaxPoints;   // per side: d log(weight) / dt, for rows that took it
+constexpr int kLam = 0;                     // how far a row's own side shifts the split
+constexpr int kGain = kMaxPoints;           // lam's derivative in t, times t squared
+constexpr int kEdgeSlope = 2 * kMaxPoints;  // per side: d log(weight) / dt, for rows that took it
 constexpr size_t kConstants = 4 * kMaxPoints;
 
 template <class T>
@@ -33,7 +34,8 @@ void prepare_walk(const Walk<T>& walk) {
       store(constants + kGain + q, reach * lam * lam);
       if (walk.partner_starts == nullptr) continue;
       for (int side = 0; side < 2; ++side) {
-        const auto below = static_cast<T>(split.reach * (side == 0 ? split.share : 1 - split.share));
+        const auto below =
+            static_cast<T>(split.reach * (side == 0 ? split.share : 1 - split.share));
         store(constants + kEdgeSlope + side * kMaxPoints + q,
               (T{1} - below) / (below * (T{1} - t) + t));
       }
@@ -47,13 +49,7 @@ void route(const Walk<T>& walk, const uint8_t* codes, size_t pitch) {
   uint64_t* took = walk.took;
   for (ptrdiff_t i = 0; i < walk.n_splits; ++i) {
     const Split& split = walk.splits[i];
-    const Condition condition = split.condition;
-    const uint8_t* column = codes + condition.column * pitch;
-    uint8_t flags[kTileRows];
-    for (int row = 0; row < kTileRows; ++row) {
-      flags[row] = goes_right(condition, column[row]) ? 0xFF : 0;
-    }
-    const uint64_t right = pack_bits(flags);
+    const uint64_t right = right_bits(split.condition, codes, pitch);
     const uint64_t arrived = split.above < 0 ? ~uint64_t{0} : took[split.above];
     took[2 * i] = arrived & ~right;
     took[2 * i + 1] = arrived & right;
@@ -75,7 +71,8 @@ class TreeWalk {
         end_row_(end_row),
         n_points_(walk.points.count),
         slot_size_(static_cast<size_t>(walk.width) * n_points_) {
-    for (int q = 0; q < n_points_; ++q) miss_slope_[q] = static_cast<T>(-1 / (1 - walk.points.t[q]));
+    for (int q = 0; q < n_points_; ++q)
+      miss_slope_[q] = static_cast<T>(-1 / (1 - walk.points.t[q]));
   }
 
   void run() const {
@@ -357,13 +354,12 @@ void walk_rows(const Walk<T>& walk, T* sums, size_t pitch, int n_rows) {
 }
 
 template <class T>
-void walk_tile(const Walk<T>& walk, const Block<T>& block, int tile) {
-  route(walk, block.codes + tile * block.codes_stride, block.pitch);
-  T* sums = block.sums + tile * block.sums_stride;
-  const int remaining = block.n_rows - tile * kTileRows;
-  const int n_rows = remaining < kTileRows ? remaining : kTileRows;
-  if (walk.partner_starts == nullptr) return walk_rows<T, false>(walk, sums, block.pitch, n_rows);
-  walk_rows<T, true>(walk, sums, block.pitch, n_rows);
+void walk_tile(const Walk<T>& walk, const Block<T>& tile) {
+  route(walk, tile.codes, tile.pitch);
+  const auto n_rows = static_cast<int>(tile.n_rows);
+  if (walk.partner_starts == nullptr)
+    return walk_rows<T, false>(walk, tile.sums, tile.pitch, n_rows);
+  walk_rows<T, true>(walk, tile.sums, tile.pitch, n_rows);
 }
 
 }  // namespace swiftshap::SWIFTSHAP_TARGET

@@ -9,6 +9,8 @@
 #include <cstring>
 #include <utility>
 
+#include "simd/inline.h"
+
 #if !defined(__GNUC__) && !defined(SWIFTSHAP_PLAIN_VECTORS)
 #define SWIFTSHAP_PLAIN_VECTORS
 #endif
@@ -16,14 +18,6 @@
 #if defined(__SSE2__) && !defined(SWIFTSHAP_PLAIN_VECTORS)
 #define SWIFTSHAP_X86_INTRINSICS
 #include <immintrin.h>
-#endif
-
-#ifdef __GNUC__
-#define SWIFTSHAP_INLINE [[gnu::always_inline]] inline
-#define SWIFTSHAP_UNROLL _Pragma("GCC unroll 16")
-#else
-#define SWIFTSHAP_INLINE inline
-#define SWIFTSHAP_UNROLL
 #endif
 
 namespace swiftshap::SWIFTSHAP_TARGET {
@@ -47,18 +41,21 @@ struct PlainVec {
   T& operator[](int i) { return lanes[i]; }
   T operator[](int i) const { return lanes[i]; }
 
-#define SWIFTSHAP_LANEWISE(op)                                                      \
-  friend PlainVec& operator op##=(PlainVec& a, PlainVec b) {                        \
-    for (int i = 0; i < N; ++i) a[i] op## = b[i];                                   \
-    return a;                                                                       \
-  }                                                                                 \
-  friend PlainVec operator op(PlainVec a, PlainVec b) { return a op## = b; }        \
-  friend PlainVec operator op(PlainVec a, T b) { return a op## = filled(b); }       \
+#define SWIFTSHAP_LANEWISE(op)                                                \
+  friend PlainVec& operator op## = (PlainVec & a, PlainVec b) {               \
+    for (int i = 0; i < N; ++i) a[i] op## = b[i];                             \
+    return a;                                                                 \
+  }                                                                           \
+  friend PlainVec operator op(PlainVec a, PlainVec b) { return a op## = b; }  \
+  friend PlainVec operator op(PlainVec a, T b) { return a op## = filled(b); } \
   friend PlainVec operator op(T a, PlainVec b) { return filled(a) op b; }
   SWIFTSHAP_LANEWISE(+)
   SWIFTSHAP_LANEWISE(-)
   SWIFTSHAP_LANEWISE(*)
   SWIFTSHAP_LANEWISE(/)
+  SWIFTSHAP_LANEWISE(&)
+  SWIFTSHAP_LANEWISE(|)
+  SWIFTSHAP_LANEWISE(^)
 #undef SWIFTSHAP_LANEWISE
 
   static PlainVec filled(T value) {
@@ -125,7 +122,7 @@ SWIFTSHAP_INLINE Vec<T> select(uint64_t bits, Vec<T> if_set, Vec<T> if_clear) {
     Masks masks{};
     for (int pattern = 0; pattern < 1 << kLanes<T>; ++pattern) {
       for (int i = 0; i < kLanes<int32_t>; ++i) {
-        masks.words[pattern][i] = -(pattern >> (i * kLanes<T> / kLanes<int32_t>) & 1);
+        masks.words[pattern][i] = -(pattern >> (i * kLanes<T> / kLanes<int32_t>)&1);
       }
     }
     return masks;
@@ -136,23 +133,36 @@ SWIFTSHAP_INLINE Vec<T> select(uint64_t bits, Vec<T> if_set, Vec<T> if_clear) {
 #endif
 }
 
-/// Packs 64 bytes, each 0 or 0xFF, into as many bits.
-SWIFTSHAP_INLINE uint64_t pack_bits(const uint8_t* flags) {
-#if defined(SWIFTSHAP_X86_INTRINSICS) && defined(__AVX512F__)
-  return _mm512_movepi8_mask(_mm512_loadu_si512(flags));
+using Bytes = Vec<uint8_t>;
+
+/// 0xFF in the lanes that exceed `bound`, and 0 in the others.
+SWIFTSHAP_INLINE Bytes exceeds(Bytes bytes, uint8_t bound) {
+#ifdef SWIFTSHAP_PLAIN_VECTORS
+  for (uint8_t& lane : bytes.lanes) lane = lane > bound ? 0xFF : 0;
+  return bytes;
 #else
-  uint64_t bits = 0;
-  SWIFTSHAP_UNROLL
-  for (int start = 0; start < 64; start += 16) {
-#ifdef SWIFTSHAP_X86_INTRINSICS
-    const uint64_t some = _mm_movemask_epi8(reinterpret_cast<__m128i>(load<uint8_t, 16>(flags + start)));
-#else
-    uint64_t some = 0;
-    for (int i = 0; i < 16; ++i) some |= static_cast<uint64_t>(flags[start + i] & 1) << i;
+  return reinterpret_cast<Bytes>(bytes > bound);
 #endif
-    bits |= some << start;
-  }
+}
+
+/// One bit for each lane, which must be 0 or 0xFF.
+SWIFTSHAP_INLINE uint64_t pack_bits(Bytes flags) {
+#if !defined(SWIFTSHAP_X86_INTRINSICS)
+  uint64_t bits = 0;
+  for (int i = 0; i < kVectorBytes; ++i) bits |= static_cast<uint64_t>(flags[i] & 1) << i;
   return bits;
+#elif defined(__AVX512F__)
+  return _mm512_movepi8_mask(reinterpret_cast<__m512i>(flags));
+#elif defined(__AVX2__)
+  return static_cast<uint32_t>(_mm256_movemask_epi8(reinterpret_cast<__m256i>(flags)));
+#else
+  return _mm_movemask_epi8(reinterpret_cast<__m128i>(flags));
+#endif
+}
+
+SWIFTSHAP_INLINE void prefetch([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+  __builtin_prefetch(address);
 #endif
 }
 

@@ -101,13 +101,20 @@ class Forest:
         """How many rounds count."""
         return len(self.round_starts) - 1 if self.rounds_used is None else self.rounds_used
 
-    def limited_to(self, n_rounds: int) -> Forest:
-        """The same model with only its first `n_rounds` rounds, or all it has if that is fewer."""
-        return replace(self, rounds_used=min(n_rounds, len(self.round_starts) - 1))
+    def limited_to(self, n_rounds: int | None) -> Forest:
+        """The same model with at most its first `n_rounds` rounds; None means all it has stored."""
+        n_stored = len(self.round_starts) - 1
+        return replace(self, rounds_used=None if n_rounds is None else min(n_rounds, n_stored))
 
     @cached_property
     def native(self) -> _core.Forest:
         """The engine's validated copy. Raises ValueError, naming the fault, for a broken forest."""
+        bounds = np.concatenate(([0], self.round_starts, [len(self.tree_output)]))
+        if (np.diff(bounds) < 0).any() or not 0 <= self.n_rounds < len(self.round_starts):
+            raise ValueError(
+                f"round_starts must ascend within 0 to {len(self.tree_output)}, "
+                "and cover every round that counts"
+            )
         n_trees = int(self.round_starts[self.n_rounds])
         return _core.Forest(
             nodes=self.nodes,

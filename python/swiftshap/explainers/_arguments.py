@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from swiftshap import _core
 
@@ -20,7 +21,11 @@ def thread_limit(n_jobs: int | None) -> int:
     if whole_number(n_jobs, "n_jobs") == 0:
         raise ValueError("n_jobs is 0. Pass a number of threads, or None for all available CPUs.")
     # As in scikit-learn, -2 leaves one CPU free.
-    return min(int(n_jobs), _MAX_THREADS) if n_jobs > 0 else max(_core.available_cpus() + 1 + n_jobs, 1)
+    return (
+        min(int(n_jobs), _MAX_THREADS)
+        if n_jobs > 0
+        else max(_core.available_cpus() + 1 + n_jobs, 1)
+    )
 
 
 def whole_number(value: Any, name: str) -> int:
@@ -28,6 +33,23 @@ def whole_number(value: Any, name: str) -> int:
         return operator.index(value)
     except TypeError:
         raise TypeError(f"{name} must be a whole number, not {value!r}.") from None
+
+
+def float_type(dtype: DTypeLike) -> np.dtype[Any]:
+    if np.dtype(dtype) not in (np.float32, np.float64):
+        raise ValueError(f"dtype must be np.float64 or np.float32, not {np.dtype(dtype)}.")
+    return np.dtype(dtype)
+
+
+def read_names(feature_names: Iterable[str] | None, n_features: int) -> tuple[str, ...] | None:
+    if feature_names is None:
+        return None
+    names = (feature_names,) if isinstance(feature_names, str) else tuple(map(str, feature_names))
+    if len(names) != n_features:
+        raise ValueError(
+            f"feature_names has {len(names)} names, but the model has {n_features} features."
+        )
+    return names
 
 
 def read_offsets(base_margin: ArrayLike, n_rows: int, n_outputs: int) -> NDArray[np.float64]:

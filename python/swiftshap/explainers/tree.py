@@ -9,71 +9,151 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from swiftshap import _core
 from swiftshap._data import RowReader, Rows
 from swiftshap._explanation import Axis, Explanation
-from swiftshap._forest import Forest
-from swiftshap.explainers._arguments import read_offsets, thread_limit, whole_number
+from swiftshap.explainers._arguments import (
+    float_type,
+    read_names,
+    read_offsets,
+    thread_limit,
+    whole_number,
+)
+from swiftshap.explainers._exact import ExactTrees
 from swiftshap.loaders import load_model
+
+_LIMITS_KEPT = 4
 
 
 class TreeExplainer:
-    def __init__(self, model, data=None, model_output="raw", feature_perturbation="auto", feature_names=None, *, missing=None, n_jobs=None, dtype=np.float64):
+    """Explains a tree ensemble's raw output exactly. One explainer may serve many threads.
+
+    Shapes follow shap: n rows, p features and k outputs. A model with one output has no k axis,
+    and a single row has no n axis. Features are in the order of X's columns.
+
+    Args:
+        model: A fitted XGBoost or LightGBM model, or the path of a saved one.
+        feature_names: Names for the model's features, used when X has none.
+        missing: A value that stands for a missing one, besides NaN.
+        n_jobs: The most threads to use; by default, one per available CPU.
+        dtype: ``np.float32`` halves the result's size and much of the time.
+
+    Attributes:
+        expected_value: The raw output when no feature is known: a number, or k of them.
+    """
+
+    def __init__(
+        self,
+        model: object,
+        data: Any = None,
+        model_output: str = "raw",
+        feature_perturbation: str = "auto",
+        feature_names: Sequence[str] | None = None,
+        *,
+        missing: float | None = None,
+        n_jobs: int | None = None,
+        dtype: DTypeLike = np.float64,
+    ) -> None:
+        if data is not None or model_output != "raw":
+            raise NotImplementedError("Only raw output without a background is supported.")
         forest = load_model(model)
         if missing is not None:
             forest = replace(forest, missing_value=float(missing))
         self._forest = forest
         self._reader = RowReader(forest.schema)
-        self._dtype = np.dtype(dtype)
-        self._threads = thread_limit(n_jobs)
-        self._engine = self._make(forest)
-        e = self._engine.expected()
-        self.expected_value = e if len(e) > 1 else e[0]
+        self._names = read_names(feature_names, forest.schema.n_features) or forest.schema.names
+        self._exact = ExactTrees(forest, float_type(dtype), thread_limit(n_jobs))
+        self._limited: dict[int, ExactTrees] = {}
+        self._one_output = forest.n_outputs == 1
+        expected = self._exact.expected
+        self.expected_value: Any = float(expected[0]) if self._one_output else expected.copy()
 
-    def _make(self, forest):
-        kind = _core.Explainer32 if self._dtype == np.float32 else _core.Explainer64
-        return kind(forest.native, forest.schema.n_features, None)
+    def __call__(
+        self,
+        X: Any,
+        y: ArrayLike | None = None,
+        interactions: bool = False,
+        check_additivity: bool = True,
+        approximate: bool = False,
+        *,
+        tree_limit: int | None = None,
+        base_margin: ArrayLike | None = None,
+    ) -> Explanation:
+        """The values of X's rows, with their base values, data and names."""
+        rows, exact = self._read(X, tree_limit)
+        base_values = np.empty((rows.n_rows, self._forest.n_outputs))
+        base_values[:] = exact.expected + self._shifts(rows, base_margin)
+        axes: list[Axis] = ["row", "feature", "output"]
+        return Explanation(
+            self._trim(exact.values(rows, check_additivity), rows),
+            self._trim(base_values, rows),
+            rows.data,
+            rows.names or self._names,
+            self._forest.output_names,
+            axes=tuple(axes[rows.single : len(axes) - self._one_output]),
+        )
 
-    def _limited(self, tree_limit):
-        return self._forest if tree_limit is None else self._forest.limited_to(tree_limit)
+    def shap_values(
+        self,
+        X: Any,
+        y: ArrayLike | None = None,
+        tree_limit: int | None = None,
+        approximate: bool = False,
+        check_additivity: bool = True,
+        *,
+        base_margin: ArrayLike | None = None,
+    ) -> NDArray[Any]:
+        """Shapley values, shape (n, p[, k]).
 
-    def _shape(self, out, rows):
-        if self._forest.n_outputs == 1:
-            out = out[..., 0]
-        return out[0] if rows.single else out
+        Args:
+            tree_limit: Use only the first so many rounds; -1 or 0 means all that are stored.
+            approximate: Accepted for shap's sake. The values are exact either way.
+            check_additivity: Compare a sample of the rows' totals with their predictions.
+            base_margin: Each row's offset. It moves the base value, not the values.
+        """
+        rows, exact = self._read(X, tree_limit, base_margin)
+        return self._trim(exact.values(rows, check_additivity), rows)
 
-    def _values(self, rows, tree_limit, check):
-        forest = self._limited(tree_limit)
-        engine = self._engine if tree_limit is None else self._make(forest)
-        out = np.zeros((rows.n_rows, forest.schema.n_features, forest.n_outputs), self._dtype)
-        start = 0
-        for chunk in rows.chunks():
-            engine.values((chunk, rows.columns, rows.columns, check, self._threads, None), out[start:start + len(chunk)], False)
-            start += len(chunk)
-        return self._shape(out, rows), engine.expected()
+    def predict(
+        self, X: Any, tree_limit: int | None = None, *, base_margin: ArrayLike | None = None
+    ) -> NDArray[np.float64]:
+        """The output being explained, shape (n[, k]), from the engine's copy of the model."""
+        rows, exact = self._read(X, tree_limit)
+        shifts = self._shifts(rows, base_margin)
+        predictions = exact.predict(rows)
+        predictions += shifts
+        return self._trim(predictions, rows)
 
-    def shap_values(self, X, y=None, tree_limit=None, approximate=False, check_additivity=True, *, base_margin=None):
-        return self._values(self._reader.read(X), tree_limit, check_additivity)[0]
+    def _read(
+        self, X: Any, tree_limit: int | None, unused_margin: ArrayLike | None = None
+    ) -> tuple[Rows, ExactTrees]:
+        rows = self._reader.read(X)
+        if unused_margin is not None:
+            self._shifts(rows, unused_margin)
+        return rows, self._exact if tree_limit is None else self._limited_to(tree_limit)
 
-    def _offset(self, base, rows, base_margin):
+    def _limited_to(self, tree_limit: int) -> ExactTrees:
+        n_rounds = whole_number(tree_limit, "tree_limit")
+        if n_rounds < -1:
+            raise ValueError(f"tree_limit is {n_rounds}. Pass a number of rounds, or -1 for all.")
+        forest = self._forest.limited_to(n_rounds if n_rounds > 0 else None)
+        if forest.n_rounds == self._forest.n_rounds:
+            return self._exact
+        if (exact := self._limited.get(forest.n_rounds)) is None:
+            if len(self._limited) >= _LIMITS_KEPT:
+                self._limited.clear()
+            exact = self._limited[forest.n_rounds] = self._exact.for_forest(forest)
+        return exact
+
+    def _shifts(self, rows: Rows, base_margin: ArrayLike | None) -> NDArray[np.float64] | float:
+        """How far each row's offset moves its raw output."""
         if base_margin is None:
-            return base
-        f = self._forest
-        return base + read_offsets(base_margin, rows.n_rows, f.n_outputs) - (f.intercept if f.offset_replaces_intercept else 0)
+            return 0.0
+        forest = self._forest
+        offsets = read_offsets(base_margin, rows.n_rows, forest.n_outputs)
+        return offsets - forest.intercept if forest.offset_replaces_intercept else offsets
 
-    def __call__(self, X, *, tree_limit=None, base_margin=None, check_additivity=True):
-        rows = self._reader.read(X)
-        values, e = self._values(rows, tree_limit, check_additivity)
-        base = self._shape(self._offset(np.tile(e, (rows.n_rows, 1)), rows, base_margin), rows)
-        axes = ("row",) * (not rows.single) + ("feature",) + ("output",) * (len(e) > 1)
-        return Explanation(values, base, rows.data, rows.names or self._forest.schema.names, self._forest.output_names, axes=axes)
-
-    def predict(self, X, tree_limit=None, *, base_margin=None):
-        rows = self._reader.read(X)
-        forest = self._limited(tree_limit)
-        out = np.zeros((rows.n_rows, forest.n_outputs))
-        start = 0
-        for chunk in rows.chunks():
-            forest.native.predict(chunk, rows.columns, out[start:start + len(chunk)], self._threads)
-            start += len(chunk)
-        return self._shape(self._offset(out, rows, base_margin), rows)
+    def _trim(self, result: NDArray[Any], rows: Rows) -> NDArray[Any]:
+        """Drop the output axis of a model with one output, and the row axis of a single row."""
+        if self._one_output:
+            result = result[..., 0]
+        return result[0] if rows.single else result  # type: ignore[no-any-return]
