@@ -37,6 +37,13 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/bindings/explainers.cpp
   cpp/bindings/forest.cpp
   cpp/bindings/module.cpp
+  cpp/explain/background/background.cpp
+  cpp/explain/background/background_method.cpp
+  cpp/explain/background/key_counter.cpp
+  cpp/explain/background/leaf_group.cpp
+  cpp/explain/background/leaf_solver.cpp
+  cpp/explain/background/passing_tables.cpp
+  cpp/explain/background/row_pairs.cpp
   cpp/explain/blocks.cpp
   cpp/explain/explainer.cpp
   cpp/explain/fragments.cpp

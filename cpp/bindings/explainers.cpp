@@ -56,14 +56,34 @@ void add_interaction_magnitudes(const Explainer<T>& self, const py::tuple& call,
 
 template <class T>
 std::unique_ptr<Explainer<T>> make_explainer(const std::shared_ptr<Forest>& forest, int n_players,
-                                             py::handle player_of_feature) {
+                                             py::handle player_of_feature,
+                                             const std::shared_ptr<Background>& background,
+                                             bool only_covers, int n_threads) {
   const Players players{n_players, mapping_of(player_of_feature, forest->n_features(), n_players)};
   if (players.of_feature.empty() && n_players != forest->n_features()) {
     throw std::invalid_argument("without groups, each feature is a player");
   }
+  if (background && !background->is_ready_for(*forest)) {
+    throw std::invalid_argument("the background is incomplete, or is another forest's");
+  }
+  const Control control = control_of(n_threads, Py_None);
   const Target target = chosen_target();
   const py::gil_scoped_release released;
-  return std::make_unique<Explainer<T>>(forest, players, target);
+  return std::make_unique<Explainer<T>>(forest, players, Absence{background, only_covers}, target,
+                                        control);
+}
+
+std::shared_ptr<Background> make_background(const std::shared_ptr<Forest>& forest, size_t n_rows,
+                                            py::handle weights) {
+  return std::make_shared<Background>(
+      forest, n_rows, weights.is_none() ? std::span<const double>() : view_of<double>(weights));
+}
+
+void append(Background& self, const py::array& matrix, py::handle columns, int n_threads) {
+  const Rows rows = rows_of(matrix, columns, self.forest().n_features());
+  const Control control = control_of(n_threads, Py_None);
+  const py::gil_scoped_release released;
+  self.append(rows, control);
 }
 
 template <class T>
@@ -83,6 +103,9 @@ void bind_explainer(py::module_& module, const char* name) {
 }  // namespace
 
 void bind_explainers(py::module_& module) {
+  py::class_<Background, std::shared_ptr<Background>>(module, "Background")
+      .def(py::init(&make_background))
+      .def("append", append);
   bind_explainer<float>(module, "Explainer32");
   bind_explainer<double>(module, "Explainer64");
 }

@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "explain/background/background_method.h"
 #include "explain/path_method.h"
 
 namespace swiftshap {
@@ -16,11 +17,21 @@ size_t position_of(const Request& request, int32_t player) {
 }  // namespace
 
 template <class T>
-Explainer<T>::Explainer(std::shared_ptr<const Forest> forest, Players players, Target target)
+Explainer<T>::Explainer(std::shared_ptr<const Forest> forest, Players players,
+                        const Absence& absence, Target target, const Control& control)
     : forest_(std::move(forest)),
       n_players_(players.count),
-      scalar_(*forest_, players.of_feature, forest_->covers()),
-      method_(std::make_unique<PathMethod<T>>(scalar_, kernels_for<T>(target))) {}
+      // Under the background's covers, the expected output is the background's mean output.
+      scalar_(
+          *forest_, players.of_feature,
+          absence.background ? absence.background->covers(target, control) : forest_->covers()) {
+  const Kernels<T> kernels = kernels_for<T>(target);
+  if (absence.background && !absence.only_covers) {
+    method_ = std::make_unique<BackgroundMethod<T>>(scalar_, absence.background, kernels);
+  } else {
+    method_ = std::make_unique<PathMethod<T>>(scalar_, kernels);
+  }
+}
 
 template <class T>
 void Explainer<T>::values(const Request& request, Index index, T* out) const {

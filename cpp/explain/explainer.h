@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "explain/background/background.h"
 #include "explain/method.h"
 #include "explain/results.h"
 #include "forest/forest.h"
@@ -18,6 +19,14 @@ namespace swiftshap {
 struct Players {
   int count;
   std::span<const int32_t> of_feature;  // empty without groups
+};
+
+/// What stands in for an absent player.
+struct Absence {
+  /// If null, the model's own covers weigh the sides of each split.
+  std::shared_ptr<const Background> background;
+  /// Whether the background only replaces those covers. Otherwise its rows supply the values.
+  bool only_covers = false;
 };
 
 /// One call's input.
@@ -37,12 +46,13 @@ struct Request {
 template <class T>
 class Explainer {
  public:
-  /// Path-dependent values, by the model's own covers.
-  Explainer(std::shared_ptr<const Forest> forest, Players players, Target target);
+  /// @pre A background is ready for `forest`.
+  Explainer(std::shared_ptr<const Forest> forest, Players players, const Absence& absence,
+            Target target, const Control& control);
 
   [[nodiscard]] const Forest& forest() const { return *forest_; }
   [[nodiscard]] int n_players() const { return n_players_; }
-  [[nodiscard]] const std::vector<double>& expected() const { return method_->expected(); }
+  [[nodiscard]] const std::vector<double>& expected() const { return scalar_.expected; }
 
   /// @param out  (n_rows, n_players, n_outputs)
   void values(const Request& request, Index index, T* out) const;

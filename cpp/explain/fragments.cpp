@@ -87,7 +87,7 @@ class Partitioner {
       fragment.cells[split.slot] = split.cell;
       chain[split.slot].share *= share_of(split, edge % 2);
     }
-    fragment.n_bits = n_players;
+    fragment.n_bits = fragment.n_path_bits = n_players;
     return chain;
   }
 

@@ -18,6 +18,8 @@ struct Fragment {
   /// These make the key.
   std::vector<KeyTest> tests;
   int n_bits = 0;
+  /// The low bits, one per player above the fragment: set for rows that leave its path there.
+  int n_path_bits = 0;
   /// The players involved; no more than there are bits.
   std::vector<int32_t> cells;
   /// An equivalent tree. It reads the key as column 0, and its cells are positions in `cells`.

@@ -59,13 +59,17 @@ LineTables<T>::LineTables(const std::vector<ScalarTree>& trees, const Choice& is
 }
 
 template <class T>
-void LineTables<T>::add(const Kernels<T>& kernels, const Block<T>& block, Worker& worker) const {
+void LineTables<T>::add(const Kernels<T>& kernels, const Block<T>& block, Worker& worker,
+                        size_t part, size_t n_parts) const {
   constexpr size_t kTablesPerCheck = 1024;
-  for (size_t first = 0; first < tables_.size(); first += kTablesPerCheck) {
-    const size_t count = std::min(kTablesPerCheck, tables_.size() - first);
-    kernels.look_up(&tables_[first], count, block);
-    worker.checkpoint(kLookupCycles * static_cast<double>(count) *
-                      static_cast<double>(block.n_rows));
+  const size_t end = tables_.size() * (part + 1) / n_parts;
+  for (size_t first = tables_.size() * part / n_parts; first < end; first += kTablesPerCheck) {
+    const size_t count = std::min(kTablesPerCheck, end - first);
+    for (size_t row = 0; row < block.n_rows; row += kMaxLookupRows) {
+      const Block<T> some = block.part(row, kMaxLookupRows);
+      kernels.look_up(&tables_[first], count, some);
+      worker.checkpoint(kLookupCycles * static_cast<double>(count * some.n_rows));
+    }
   }
 }
 

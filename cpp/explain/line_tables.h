@@ -15,10 +15,11 @@ namespace swiftshap {
 /// Roughly the cycles that one table costs one row.
 constexpr double kLookupCycles = 2.5;
 
+inline bool has_small_tables(const ScalarForest& forest) { return forest.n_splits < 16384; }
+
 /// Whether that many rows justify building tables. Those of a large forest take long to write.
 inline bool tables_suit(const ScalarForest& forest, size_t n_rows) {
-  constexpr size_t kLargeForestSplits = 16384;
-  return n_rows >= (forest.n_splits < kLargeForestSplits ? 256 : 4096);
+  return n_rows >= (has_small_tables(forest) ? 256 : 4096);
 }
 
 /// A table for each fragment of the trees that gain from them, and whatever is left of the forest.
@@ -39,8 +40,13 @@ class LineTables {
   /// The trees, and parts of trees, that have no tables.
   [[nodiscard]] const std::vector<const ScalarTree*>& rest() const { return rest_; }
 
-  /// Adds each row's lines to the block, which has at most kMaxLookupRows.
-  void add(const Kernels<T>& kernels, const Block<T>& block, Worker& worker) const;
+  [[nodiscard]] double cycles_per_row() const {
+    return kLookupCycles * static_cast<double>(tables_.size());
+  }
+
+  /// Adds each row's lines to the block, from one of `n_parts` equal shares of the tables.
+  void add(const Kernels<T>& kernels, const Block<T>& block, Worker& worker, size_t part = 0,
+           size_t n_parts = 1) const;
 
  private:
   std::vector<Fragment> fragments_;

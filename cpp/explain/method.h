@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
 
 #include "explain/blocks.h"
 #include "explain/pairs.h"
@@ -18,9 +17,6 @@ class Method {
   Method(const Method&) = delete;
   Method& operator=(const Method&) = delete;
   virtual ~Method() = default;
-
-  /// Per output, the prediction with every player absent.
-  [[nodiscard]] virtual const std::vector<double>& expected() const = 0;
 
   /// A job that sums each cell's value, and each of `pairs`' interactions unless that is null.
   /// The choice of kernel may depend on `n_rows`, but never on earlier calls.

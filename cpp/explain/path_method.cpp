@@ -96,7 +96,7 @@ template <class T>
 Job<T> PathMethod<T>::lookup_job(Index index, const Control& control) const {
   const LineTables<T>& tables =
       tables_[static_cast<size_t>(index)].get([&] { return build_tables(index, control); });
-  Job<T> job{.cycles_per_row = kLookupCycles * static_cast<double>(tables.fragments().size()),
+  Job<T> job{.cycles_per_row = tables.cycles_per_row(),
              .lanes = kernels_.lanes,
              .max_block_rows = kMaxLookupRows};
   for (const ScalarTree* tree : tables.rest()) job.cycles_per_row += walk_cycles(*tree);

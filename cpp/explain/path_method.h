@@ -19,7 +19,6 @@ class PathMethod final : public Method<T> {
   /// `forest` must outlive this.
   PathMethod(const ScalarForest& forest, const Kernels<T>& kernels);
 
-  [[nodiscard]] const std::vector<double>& expected() const override { return forest_.expected; }
   [[nodiscard]] Job<T> job(size_t n_rows, Index index, const Pairs* pairs,
                            const Control& control) const override;
 

@@ -12,6 +12,12 @@ namespace swiftshap {
 /// Shapley values integrate over [0, 1]; Banzhaf values take the single point 1/2.
 enum class Index : uint8_t { kShapley, kBanzhaf };
 
+/// The integral of `t^(a - 1) (1 - t)^b` over that of `t^a (1 - t)^b`; likewise with the two
+/// factors exchanged.
+constexpr double one_factor_fewer(Index index, int a, int b) {
+  return index == Index::kBanzhaf ? 2 : static_cast<double>(a + b + 1) / a;
+}
+
 /// A rule on [0, 1], divided into passes of nearly equal size.
 using Rule = std::vector<Points>;
 

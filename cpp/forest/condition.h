@@ -18,6 +18,12 @@ struct Condition {
   bool operator==(const Condition&) const = default;
 };
 
+struct Node {
+  Condition condition;
+  /// A leaf is its own child, so rows that arrive early can keep stepping with the others.
+  int32_t child[2];
+};
+
 /// Internal linkage keeps each instruction set's copy to itself.
 static inline bool goes_right(const Condition& condition, uint8_t code) {
   return static_cast<uint8_t>(code & condition.mask) > condition.cut;

@@ -30,12 +30,6 @@ struct ForestArrays {
   InputRules input;
 };
 
-struct Node {
-  Condition condition;
-  /// A leaf is its own child, so rows that arrive early can keep stepping with the others.
-  std::array<int32_t, 2> child{};
-};
-
 /// Nodes `root` to `end - 1`, in preorder.
 struct Tree {
   int32_t root, end;

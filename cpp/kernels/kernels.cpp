@@ -1,7 +1,10 @@
 // Compiled once per instruction set, with SWIFTSHAP_TARGET naming the namespace.
 #include "kernels/kernels.h"
 
+#include "kernels/covers.h"
+#include "kernels/dense_leaf.h"
 #include "kernels/lookup.h"
+#include "kernels/sparse_leaf.h"
 #include "kernels/sweep.h"
 #include "kernels/walk.h"
 
@@ -16,6 +19,11 @@ Kernels<T> kernels() {  // NOLINT(misc-use-internal-linkage): dispatch.cpp decla
       .walk = walk_tile<T>,
       .sweep = sweep,
       .look_up = look_up<T>,
+      .count_leaves = count_leaves,
+      .find_patterns = find_patterns,
+      .solve_densely = solve_densely<T>,
+      .solve_sparsely = solve_sparsely<T>,
+      .add_lines = add_numbered_lines<T>,
   };
 }
 

@@ -135,12 +135,16 @@ constexpr int kKeyBits = 8;
 /// Lines are stored in chunks of this many numbers.
 constexpr int kLineWidth = 8;
 
-/// Sets `bit` in the key of each row that goes to `side`.
+/// Sets `bit`, in that `byte` of the key, for each row that goes to `side`.
 struct KeyTest {
   Condition condition;
   uint8_t side;
   uint8_t bit;
+  uint8_t byte;
 };
+
+/// A key of any width, or a set of players.
+using Pattern = uint64_t;
 
 /// A table of lines, and the sums that each position in a line adds to.
 template <class T>
@@ -162,6 +166,63 @@ struct KeyedTable {
 /// The most rows in a block given to Kernels::look_up.
 constexpr size_t kMaxLookupRows = 1024;
 
+// ---- Against a background ----
+
+/// Rows that Kernels::count_leaves reads at once, whether or not that many remain.
+constexpr size_t kCountedRows = size_t{4} * kTileRows;
+
+/// A subtree still to be visited, and the rows that reach it.
+struct Visit {
+  int32_t node;
+  uint64_t rows[kCountedRows / kTileRows];
+};
+
+struct LeafCount {
+  const Node* nodes;
+  int32_t root;
+  const double* weights;  // per row; null if they are all 1
+  double* covers;         // per node
+  Visit* stack;           // one per leaf
+};
+
+/// A key holds one bit for each player on a path, and one more for the last split.
+constexpr int kMaxPatternPlayers = 63;
+
+/// Two players, by their bits in a pattern; `first < second`.
+struct SlotPair {
+  uint8_t first, second;
+};
+
+/// Entry `[a + 2][b + 2]` is the integral of `(1 - t)^a t^b`, or 0 if `a` or `b` is negative.
+struct Integrals {
+  double of[kMaxPatternPlayers + 3][kMaxPatternPlayers + 3];
+};
+
+/// One leaf's contributions against a background, for some keys.
+template <class T>
+struct LeafGame {
+  double value;
+  int n_players;
+  /// A row fails the players `(key % 2^n_path_bits) | own_fails[key >> n_path_bits]`.
+  int n_path_bits;
+  const Pattern* own_fails;
+
+  const Pattern* background_keys;
+  const double* background_weights;
+  size_t n_background_keys;
+
+  const SlotPair* pairs;
+  size_t n_pairs;
+
+  /// Each key's line is added to. It starts with the players, and has the pairs from `first_pair`.
+  /// Both runs are padded to a multiple of kLineWidth, with numbers that mean nothing.
+  const Pattern* keys;
+  size_t n_keys;
+  T* lines;
+  size_t line_size;
+  size_t first_pair;
+};
+
 /// The kernels of one instruction set, for sums of type T.
 template <class T>
 struct Kernels {
@@ -178,6 +239,22 @@ struct Kernels {
                 const SweepScratch& scratch);
   /// Adds each row's line in each table to its sums.
   void (*look_up)(const KeyedTable<T>* tables, size_t n_tables, const Block<T>& block);
+
+  /// Adds the weight of the rows that reach each leaf of one tree to its cover.
+  void (*count_leaves)(const LeafCount& count, const Codes& rows);
+  /// Writes each row's key, and may write to the rest of the last tile. Fastest when the tests are
+  /// sorted by byte.
+  void (*find_patterns)(const KeyTest* tests, size_t n_tests, const Codes& rows, Pattern* keys);
+  /// Solves a leaf for all 2^n_players patterns at once.
+  /// @param scratch  max(2^n_players, kLineWidth) numbers, times 4, or times 7 if there are pairs.
+  void (*solve_densely)(const LeafGame<T>& game, const Points* passes, size_t n_passes,
+                        double* scratch);
+  /// Solves a leaf by pairing each key with the background's.
+  /// @param scratch  5 words for each background key, rounded up to 64 keys.
+  void (*solve_sparsely)(const LeafGame<T>& game, const Integrals& integrals, uint64_t* scratch);
+  /// Adds line `line_of_row[i]` to the sums of row `i`. Reads `line_of_row` to the end of a tile.
+  void (*add_lines)(const Table<T>& table, size_t line_size, const Pattern* line_of_row,
+                    const Block<T>& block);
 };
 
 template <class T>

@@ -36,6 +36,25 @@ SWIFTSHAP_INLINE void find_keys(const KeyTest* tests, int n_tests, const Codes& 
   }
 }
 
+inline void find_patterns(const KeyTest* tests, size_t n_tests, const Codes& rows, Pattern* keys) {
+  alignas(kTileRows) uint8_t bytes[kMaxLookupRows];
+  const KeyTest* end = tests + n_tests;
+  for (size_t first = 0; first < rows.n_rows; first += kMaxLookupRows) {
+    const Codes some = rows.part(first, kMaxLookupRows);
+    Pattern* __restrict out = keys + first;
+    for (const KeyTest *run = tests, *next = tests; run < end; run = next) {
+      while (next < end && next->byte == run->byte) ++next;
+      find_keys(run, static_cast<int>(next - run), some, bytes);
+      const int shift = 8 * run->byte;
+      if (run == tests) {
+        for (size_t i = 0; i < some.n_rows; ++i) out[i] = Pattern{bytes[i]} << shift;
+      } else {
+        for (size_t i = 0; i < some.n_rows; ++i) out[i] |= Pattern{bytes[i]} << shift;
+      }
+    }
+  }
+}
+
 /// Brings the next table into the cache a little at a time, while the current one is applied.
 struct Prefetcher {
   const char* next = nullptr;
@@ -48,15 +67,19 @@ struct Prefetcher {
   }
 };
 
+struct NoPrefetcher {
+  SWIFTSHAP_INLINE void advance() {}
+};
+
 /// How many rows, and how many numbers of their lines, are handled at once.
 template <class T>
 constexpr int kSide = kLanes<T> < kLineWidth ? kLanes<T> : kLineWidth;
 
 /// Adds the first `Count` numbers of each row's line to its sums. A square of lines is transposed
 /// in registers, which turns lanes of players into lanes of rows.
-template <class T, int Count, class Key>
+template <class T, int Count, class Key, class Ahead>
 SWIFTSHAP_INLINE void add_squares(const T* lines, size_t line_size, const int32_t* cells,
-                                  const Key* keys, const Block<T>& block, Prefetcher ahead) {
+                                  const Key* keys, const Block<T>& block, Ahead ahead) {
   constexpr int kRows = kSide<T>;
   size_t offsets[Count];
   for (int i = 0; i < Count; ++i) offsets[i] = cells[i] * block.pitch;
@@ -80,12 +103,23 @@ SWIFTSHAP_INLINE void add_up_to(int count, const Arguments&... arguments) {
   add_squares<T, Count>(arguments...);
 }
 
-template <class T, class Key>
+template <class T, class Key, class Ahead>
 SWIFTSHAP_INLINE void add_lines(const Table<T>& table, size_t line_size, const Key* keys,
-                                const Block<T>& block, Prefetcher ahead) {
+                                const Block<T>& block, Ahead ahead) {
   for (int first = 0; first < table.n_cells; first += kSide<T>) {
     add_up_to<T, kSide<T>>(table.n_cells - first, table.lines + first, line_size,
                            table.cells + first, keys, block, ahead);
+  }
+}
+
+template <class T>
+void add_numbered_lines(const Table<T>& table, size_t line_size, const Pattern* line_of_row,
+                        const Block<T>& block) {
+  // A line's later chunks are used while its first is still in the cache.
+  constexpr size_t kRowsAtOnce = 256;
+  for (size_t first = 0; first < block.n_rows; first += kRowsAtOnce) {
+    add_lines(table, line_size, line_of_row + first, block.part(first, kRowsAtOnce),
+              NoPrefetcher{});
   }
 }
 
@@ -97,9 +131,9 @@ void look_up(const KeyedTable<T>* tables, size_t n_tables, const Block<T>& block
   for (const KeyedTable<T>* keyed = tables; keyed < tables + n_tables; ++keyed) {
     find_keys(keyed->tests, keyed->n_tests, block, keys);
     const KeyedTable<T>& next = keyed[keyed + 1 < tables + n_tables ? 1 : 0];
-    add_lines(
-        keyed->table, kLineWidth, keys, block,
-        {reinterpret_cast<const char*>(next.table.lines), next.n_lines * step_per_line / 256});
+    add_lines(keyed->table, kLineWidth, keys, block,
+              Prefetcher{reinterpret_cast<const char*>(next.table.lines),
+                         next.n_lines * step_per_line / 256});
   }
 }
 

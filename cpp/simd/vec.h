@@ -4,6 +4,7 @@
 // keeps one copy of an inline function, and an AVX-512 copy would crash an older CPU.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -99,6 +100,17 @@ SWIFTSHAP_INLINE Vec<T> splat(T value) {
   return value - Vec<T>{};
 }
 
+template <class T>
+SWIFTSHAP_INLINE Vec<T, kLanes<double>> convert(Vec<double> vector) {
+#ifdef SWIFTSHAP_PLAIN_VECTORS
+  Vec<T, kLanes<double>> result;
+  for (int i = 0; i < kLanes<double>; ++i) result[i] = static_cast<T>(vector[i]);
+  return result;
+#else
+  return __builtin_convertvector(vector, Vec<T, kLanes<double>>);
+#endif
+}
+
 /// Lane i comes from `if_set` when bit i is set. Higher bits are ignored.
 template <class T>
 SWIFTSHAP_INLINE Vec<T> select(uint64_t bits, Vec<T> if_set, Vec<T> if_clear) {
@@ -157,6 +169,23 @@ SWIFTSHAP_INLINE uint64_t pack_bits(Bytes flags) {
   return static_cast<uint32_t>(_mm256_movemask_epi8(reinterpret_cast<__m256i>(flags)));
 #else
   return _mm_movemask_epi8(reinterpret_cast<__m128i>(flags));
+#endif
+}
+
+// <bit> has these, but its templates could be shared with another instruction set's.
+SWIFTSHAP_INLINE int count_bits(uint64_t bits) {
+#ifdef __GNUC__
+  return __builtin_popcountll(bits);
+#else
+  return std::popcount(bits);
+#endif
+}
+
+SWIFTSHAP_INLINE int lowest_bit(uint64_t bits) {
+#ifdef __GNUC__
+  return __builtin_ctzll(bits);
+#else
+  return std::countr_zero(bits);
 #endif
 }
 

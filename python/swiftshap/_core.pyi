@@ -41,11 +41,24 @@ class Forest:
         self, rows: _Floats, columns: _Indices | None, out: NDArray[np.float64], n_threads: int, /
     ) -> None: ...
 
+class Background:
+    def __init__(
+        self, forest: Forest, n_rows: int, weights: NDArray[np.float64] | None, /
+    ) -> None: ...
+    def append(self, rows: _Floats, columns: _Indices | None, n_threads: int, /) -> None: ...
+
 class _Explainer:
     """cpp/explain/explainer.h describes each method. Every `out` must hold zeros."""
 
     def __init__(
-        self, forest: Forest, n_players: int, player_of_feature: _Indices | None, /
+        self,
+        forest: Forest,
+        n_players: int,
+        player_of_feature: _Indices | None,
+        background: Background | None,
+        only_covers: bool,
+        n_threads: int,
+        /,
     ) -> None: ...
     def expected(self) -> NDArray[np.float64]: ...
     def values(self, call: _Call, out: _Floats, banzhaf: bool, /) -> None: ...

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from swiftshap._data import LazyData
+from swiftshap._data import LazyArray
 
 Axis = Literal["row", "feature", "output"]
 #: What is kept of one axis. An integer drops the axis.
@@ -91,7 +91,7 @@ class Explanation:
 
     @property
     def data(self) -> Any:
-        return self._data.array if isinstance(self._data, LazyData) else self._data
+        return self._data.array if isinstance(self._data, LazyArray) else self._data
 
     @data.setter
     def data(self, data: Any) -> None:

@@ -5,6 +5,7 @@ Nothing here shares code or method with the engine.
 
 import itertools
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -58,13 +59,36 @@ def predict(forest, rows):
     return np.reshape(outputs, (len(rows), forest.n_outputs))
 
 
-def coalition_values(forest, row):
-    """The game of one row: a dict from each frozenset of features to its output."""
-    features = range(forest.schema.n_features)
+def background_output(forest, row, known, background, weights=None):
+    """The mean raw output when the features outside `known` come from each background row."""
+    mixed = np.array(background, np.float64)
+    mixed[:, list(known)] = row[list(known)]
+    return np.average(predict(forest, mixed), axis=0, weights=weights)
+
+
+def with_covers_of(forest, background, weights=None):
+    """The forest, with each node's cover replaced by the weight of the rows that reach it."""
+    nodes, cover = forest.nodes, np.zeros(len(forest.nodes.cover))
+    for i, row in enumerate(background):
+        for root in forest.tree_starts[:-1]:
+            node = root
+            while nodes.left[node] >= 0:
+                is_left = goes_left(forest, node, float(row[nodes.feature[node]]))
+                node = root + (nodes.left if is_left else nodes.right)[node]
+                cover[node] += 1 if weights is None else weights[i]
+    return replace(forest, nodes=replace(nodes, cover=cover))
+
+
+def coalition_values(forest, row, players=None, output=expected_output):
+    """The game of one row: a dict from each frozenset of players to its output.
+
+    `players` lists each player's features; by default each feature is a player.
+    """
+    players = players or [[feature] for feature in range(forest.schema.n_features)]
     return {
-        frozenset(members): expected_output(forest, row, members)
-        for size in range(len(features) + 1)
-        for members in itertools.combinations(features, size)
+        frozenset(members): output(forest, row, [f for member in members for f in players[member]])
+        for size in range(len(players) + 1)
+        for members in itertools.combinations(range(len(players)), size)
     }
 
 
@@ -81,6 +105,29 @@ def shapley(game):
             for i in range(p)
         ]
     )
+
+
+def banzhaf(game):
+    """Shape (players, outputs)."""
+    p = max(map(len, game))
+    gains = [[game[s | {i}] - game[s] for s in game if i not in s] for i in range(p)]
+    return np.mean(gains, axis=1)
+
+
+def interactions(game):
+    """Shape (players, players, outputs), with each pair's index shared between its two cells."""
+    values = shapley(game)
+    p = len(values)
+    matrix = np.zeros((p, *values.shape))
+    for i, j in itertools.combinations(range(p), 2):
+        matrix[i, j] = matrix[j, i] = sum(
+            (game[s | {i, j}] - game[s | {i}] - game[s | {j}] + game[s])
+            / (2 * (p - 1) * math.comb(p - 2, len(s)))
+            for s in game
+            if not s & {i, j}
+        )
+    matrix[range(p), range(p)] = values - matrix.sum(axis=1)
+    return matrix
 
 
 def shapley_values(forest, rows):

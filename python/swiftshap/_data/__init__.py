@@ -6,8 +6,9 @@ through one module of `sources` per library. `matching` then ties its columns to
 features, `features` says what each value means, and `encoding` fills the matrix.
 """
 
+from swiftshap._data.lazy import GroupedData, LazyArray
 from swiftshap._data.reader import RowReader
 from swiftshap._data.rows import Rows
 from swiftshap._data.table import LazyData
 
-__all__ = ["LazyData", "RowReader", "Rows"]
+__all__ = ["GroupedData", "LazyArray", "LazyData", "RowReader", "Rows"]

@@ -53,7 +53,7 @@ def match_columns(schema: Schema, headers: Sequence[Hashable], argument: str) ->
 def _match_by_name(
     schema: Schema, features: tuple[str, ...], names: tuple[str, ...], argument: str
 ) -> Match:
-    keys, wanted = _as_stored(schema, names), _as_stored(schema, features)
+    keys, wanted = stored_spellings(schema, names), stored_spellings(schema, features)
     _check_distinct(names, keys, argument)
     column_of = {key: column for column, key in enumerate(keys)}
     feature_of = {key: feature for feature, key in enumerate(wanted)}
@@ -74,7 +74,7 @@ def _as_name(header: Hashable) -> str:
     return " ".join(map(str, header)) if isinstance(header, tuple) else str(header)
 
 
-def _as_stored(schema: Schema, names: tuple[str, ...]) -> tuple[str, ...]:
+def stored_spellings(schema: Schema, names: tuple[str, ...]) -> tuple[str, ...]:
     if schema.spaces_become_underscores:
         return tuple(name.replace(" ", "_") for name in names)
     return names

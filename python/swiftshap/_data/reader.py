@@ -64,6 +64,7 @@ class RowReader:
         Where the model ties no labels to a column, later frames must have its categories.
         """
         rows = self.read(data, "data")
+        rows.detach()
         if isinstance(rows.data, LazyData):
             table = rows.data.table
             self._encoder.keep_categories(table, self._match(table, "data"), "data")

@@ -54,6 +54,11 @@ class Rows:
         numbers = self._numbers
         return numbers.convert() if isinstance(numbers, Chunks) else (numbers,)
 
+    def detach(self) -> None:
+        """Copy the numbers of a short input, so that later changes to it are not seen."""
+        if isinstance(self._numbers, np.ndarray) and self._numbers.size <= CHUNK_VALUES:
+            self._numbers = self._numbers.copy(order="K")
+
 
 class Chunks:
     """An input that is too long to convert at once."""

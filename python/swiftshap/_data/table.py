@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from swiftshap._data.lazy import LazyArray
 
 
 @dataclass(slots=True)
@@ -83,15 +84,14 @@ class Table:
         return self.split(self.source, start, stop)
 
 
-class LazyData:
-    """A table's original values, made into an array only if someone asks for them."""
+class LazyData(LazyArray):
+    """A table's original values."""
 
     def __init__(self, table: Table, single: bool = False) -> None:
         self.table = table
         self._single = single
 
-    @cached_property
-    def array(self) -> NDArray[Any]:
+    def _build(self) -> NDArray[Any]:
         """Floats if every column is numeric, otherwise objects; missing labels are NaN."""
         table = self.table
         parts = table.parts(0, table.n_rows)

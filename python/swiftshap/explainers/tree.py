@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,7 +18,9 @@ from swiftshap.explainers._arguments import (
     thread_limit,
     whole_number,
 )
-from swiftshap.explainers._exact import ExactTrees
+from swiftshap.explainers._background import read_background
+from swiftshap.explainers._exact import ExactTrees, Settings
+from swiftshap.explainers._players import Column, Groups, Players
 from swiftshap.loaders import load_model
 
 _LIMITS_KEPT = 4
@@ -32,7 +34,13 @@ class TreeExplainer:
 
     Args:
         model: A fitted XGBoost or LightGBM model, or the path of a saved one.
+        data: Background rows, all of which stand in for absent features. Without them, absent
+            features follow the training weight down each tree.
+        feature_perturbation: With `data`, "tree_path_dependent" only recounts that weight from it.
+            "interventional" insists on `data`.
         feature_names: Names for the model's features, used when X has none.
+        groups: Names for sets of columns that each act as one feature.
+        background_weights: One weight per row of `data`.
         missing: A value that stands for a missing one, besides NaN.
         n_jobs: The most threads to use; by default, one per available CPU.
         dtype: ``np.float32`` halves the result's size and much of the time.
@@ -49,19 +57,35 @@ class TreeExplainer:
         feature_perturbation: str = "auto",
         feature_names: Sequence[str] | None = None,
         *,
+        groups: Groups | None = None,
+        background_weights: ArrayLike | None = None,
         missing: float | None = None,
         n_jobs: int | None = None,
         dtype: DTypeLike = np.float64,
     ) -> None:
-        if data is not None or model_output != "raw":
-            raise NotImplementedError("Only raw output without a background is supported.")
+        if model_output != "raw":
+            raise ValueError(f'model_output must be "raw", not {model_output!r}.')
+        _check_background_arguments(data is not None, feature_perturbation, background_weights)
         forest = load_model(model)
         if missing is not None:
             forest = replace(forest, missing_value=float(missing))
         self._forest = forest
         self._reader = RowReader(forest.schema)
-        self._names = read_names(feature_names, forest.schema.n_features) or forest.schema.names
-        self._exact = ExactTrees(forest, float_type(dtype), thread_limit(n_jobs))
+        background = (
+            None if data is None else read_background(self._reader, data, background_weights)
+        )
+        names = read_names(feature_names, forest.schema.n_features) or forest.schema.names
+        self._players = Players(
+            forest.schema, names or (background and background.rows.names), groups
+        )
+        self._settings = Settings(
+            self._players,
+            background,
+            only_covers=feature_perturbation == "tree_path_dependent",
+            dtype=float_type(dtype),
+            n_threads=thread_limit(n_jobs),
+        )
+        self._exact = ExactTrees(forest, self._settings)
         self._limited: dict[int, ExactTrees] = {}
         self._one_output = forest.n_outputs == 1
         expected = self._exact.expected
@@ -78,16 +102,19 @@ class TreeExplainer:
         tree_limit: int | None = None,
         base_margin: ArrayLike | None = None,
     ) -> Explanation:
-        """The values of X's rows, with their base values, data and names."""
+        """The values, or interaction values, of X's rows, with their base values, data and names."""
         rows, exact = self._read(X, tree_limit)
         base_values = np.empty((rows.n_rows, self._forest.n_outputs))
         base_values[:] = exact.expected + self._shifts(rows, base_margin)
         axes: list[Axis] = ["row", "feature", "output"]
+        if interactions:
+            axes.insert(1, "feature")
+        explain = exact.interactions if interactions else exact.values
         return Explanation(
-            self._trim(exact.values(rows, check_additivity), rows),
+            self._trim(explain(rows, check_additivity), rows),
             self._trim(base_values, rows),
-            rows.data,
-            rows.names or self._names,
+            self._players.data(rows),
+            self._players.names(rows),
             self._forest.output_names,
             axes=tuple(axes[rows.single : len(axes) - self._one_output]),
         )
@@ -112,6 +139,51 @@ class TreeExplainer:
         """
         rows, exact = self._read(X, tree_limit, base_margin)
         return self._trim(exact.values(rows, check_additivity), rows)
+
+    def shap_interaction_values(
+        self,
+        X: Any,
+        y: ArrayLike | None = None,
+        tree_limit: int | None = None,
+        *,
+        base_margin: ArrayLike | None = None,
+    ) -> NDArray[Any]:
+        """Interaction values, shape (n, p, p[, k]).
+
+        Cells (i, j) and (j, i) each hold half of that pair's interaction, and row i of the matrix
+        adds up to feature i's Shapley value.
+        """
+        rows, exact = self._read(X, tree_limit, base_margin)
+        return self._trim(exact.interactions(rows, check=True), rows)
+
+    def pair_values(
+        self,
+        X: Any,
+        pairs: Iterable[Sequence[Column]],
+        *,
+        tree_limit: int | None = None,
+        base_margin: ArrayLike | None = None,
+    ) -> NDArray[Any]:
+        """Chosen cells of the interaction matrix, by name or position: (n, len(pairs)[, k])."""
+        rows, exact = self._read(X, tree_limit, base_margin)
+        return self._trim(exact.pair_values(rows, self._players.find_pairs(pairs, rows)), rows)
+
+    def interaction_strength(
+        self, X: Any, *, tree_limit: int | None = None, base_margin: ArrayLike | None = None
+    ) -> NDArray[Any]:
+        """The mean magnitude of the interaction matrix over X's rows, shape (p, p[, k])."""
+        rows, exact = self._read(X, tree_limit, base_margin)
+        if rows.n_rows == 0:
+            raise ValueError("X has no rows, so there is no mean to take.")
+        strength = exact.interaction_strength(rows)
+        return strength[..., 0] if self._one_output else strength
+
+    def banzhaf_values(
+        self, X: Any, *, tree_limit: int | None = None, base_margin: ArrayLike | None = None
+    ) -> NDArray[Any]:
+        """Each feature's mean effect over all coalitions, shape (n, p[, k]). They do not add up."""
+        rows, exact = self._read(X, tree_limit, base_margin)
+        return self._trim(exact.values(rows, check=False, banzhaf=True), rows)
 
     def predict(
         self, X: Any, tree_limit: int | None = None, *, base_margin: ArrayLike | None = None
@@ -141,7 +213,7 @@ class TreeExplainer:
         if (exact := self._limited.get(forest.n_rounds)) is None:
             if len(self._limited) >= _LIMITS_KEPT:
                 self._limited.clear()
-            exact = self._limited[forest.n_rounds] = self._exact.for_forest(forest)
+            exact = self._limited[forest.n_rounds] = ExactTrees(forest, self._settings)
         return exact
 
     def _shifts(self, rows: Rows, base_margin: ArrayLike | None) -> NDArray[np.float64] | float:
@@ -156,4 +228,16 @@ class TreeExplainer:
         """Drop the output axis of a model with one output, and the row axis of a single row."""
         if self._one_output:
             result = result[..., 0]
-        return result[0] if rows.single else result  # type: ignore[no-any-return]
+        return result[0] if rows.single else result
+
+
+def _check_background_arguments(has_data: bool, perturbation: str, weights: object) -> None:
+    if perturbation not in ("auto", "interventional", "tree_path_dependent"):
+        raise ValueError(
+            'feature_perturbation must be "auto", "interventional" or "tree_path_dependent", '
+            f"not {perturbation!r}."
+        )
+    if not has_data and perturbation == "interventional":
+        raise ValueError('feature_perturbation="interventional" needs background rows. Pass data.')
+    if not has_data and weights is not None:
+        raise ValueError("background_weights needs the rows that it weighs. Pass data.")
