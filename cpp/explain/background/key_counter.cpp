@@ -93,8 +93,9 @@ void KeyCounter::count_every_key(const LeafGroup& group, std::vector<Weight>& to
   totals.assign(size_t{1} << group.n_bits, 0);
   for_each_chunk(group, [out = totals.data()](std::span<Pattern> keys,
                                               [[maybe_unused]] const double* weights) {
+    const size_t n_rows = keys.size();
     SWIFTSHAP_UNROLL
-    for (size_t i = 0; i < keys.size(); ++i) {
+    for (size_t i = 0; i < n_rows; ++i) {
       if constexpr (std::is_integral_v<Weight>) {
         ++out[keys[i]];
       } else {

@@ -45,11 +45,12 @@ class ExactTrees:
         self._native, self._settings = forest.native, settings
         self._n_outputs = forest.n_outputs
         engine = _core.Explainer32 if settings.dtype == np.float32 else _core.Explainer64
+        background = settings.background
         self._engine = engine(
             self._native,
             settings.players.count,
             settings.players.of_feature,
-            settings.background and encode(settings.background, forest, settings.n_threads),
+            None if background is None else encode(background, forest, settings.n_threads),
             settings.only_covers,
             settings.n_threads,
         )

@@ -128,7 +128,8 @@ class _Lookup:
             raise TypeError(f"{self._argument} must hold names or positions, not {feature!r}.")
         if not -self._count <= (position := operator.index(feature)) < self._count:
             raise ValueError(
-                f"{self._argument} has the position {position}, but there are {self._count} features."
+                f"{self._argument} has the position {position}, "
+                f"but there are {self._count} features."
             )
         return position % self._count
 
@@ -138,7 +139,8 @@ def _resolve_groups(
 ) -> dict[str, list[int]]:
     if not isinstance(groups, Mapping):
         raise TypeError(
-            f"groups is a {type(groups).__name__}. Pass a dict from each group's name to its columns."
+            f"groups is a {type(groups).__name__}. "
+            "Pass a dict from each group's name to its columns."
         )
     lookup = _Lookup(names, schema.n_features, "groups")
     model_features = {name: feature for feature, name in enumerate(schema.names or ())}

@@ -75,9 +75,9 @@ class TreeExplainer:
             None if data is None else read_background(self._reader, data, background_weights)
         )
         names = read_names(feature_names, forest.schema.n_features) or forest.schema.names
-        self._players = Players(
-            forest.schema, names or (background and background.rows.names), groups
-        )
+        if names is None and background is not None:
+            names = background.rows.names
+        self._players = Players(forest.schema, names, groups)
         self._settings = Settings(
             self._players,
             background,
@@ -102,7 +102,7 @@ class TreeExplainer:
         tree_limit: int | None = None,
         base_margin: ArrayLike | None = None,
     ) -> Explanation:
-        """The values, or interaction values, of X's rows, with their base values, data and names."""
+        """The values or interaction values of X's rows, with base values, data and names."""
         rows, exact = self._read(X, tree_limit)
         base_values = np.empty((rows.n_rows, self._forest.n_outputs))
         base_values[:] = exact.expected + self._shifts(rows, base_margin)
