@@ -58,6 +58,8 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/explain/walker.cpp
   cpp/forest/forest.cpp
   cpp/forest/router.cpp
+  cpp/formats/number_lines.cpp
+  cpp/formats/ubjson.cpp
   cpp/kernels/dispatch.cpp
   cpp/parallel/cpu_count.cpp
   cpp/parallel/tasks.cpp

@@ -1,6 +1,7 @@
 #include <pybind11/pybind11.h>
 
 #include "bindings/bindings.h"
+#include "formats/formats.h"
 #include "parallel/cpu_count.h"
 #include "simd/target.h"
 
@@ -16,6 +17,9 @@ PYBIND11_MODULE(_core, module) {
     for (const Target target : supported_targets()) names.append(name_of(target));
     return names;
   });
+  module.def("parse_ubjson", parse_ubjson);
+  module.def("parse_integer_lines", parse_integer_lines);
+  module.def("parse_float_lines", parse_float_lines);
   bind_forest(module);
   bind_explainers(module);
 }

@@ -26,6 +26,10 @@ BAD_CONTENT = {
     "deep UBJSON": ((b"{" + KEY) * 10_000, "nested too deeply"),
     "huge array": (b"{" + KEY + b"[$d#L" + struct.pack(">q", 2**60), "invalid UBJSON"),
     "negative array": (b"{" + KEY + b"[$d#L" + struct.pack(">q", -1), "invalid UBJSON"),
+    "huge key": (b"{L" + struct.pack(">q", -1), "invalid UBJSON"),
+    "unknown type": (b"{" + KEY + b"?}", "unknown type at byte 11"),
+    "not UTF-8": (b"{" + KEY + b"S" + KEY[:-1] + b"\xff}", "invalid UBJSON"),
+    "trailing data": (b"{" + KEY + b"Z} x", "more data follows"),
     "huge list": (b"{" + KEY + b"[#L" + struct.pack(">q", 2**60), "invalid UBJSON"),
 }
 
@@ -62,6 +66,11 @@ def test_truncated_file_never_loads(name):
         (LIGHTGBM, r"num_leaves=12", "num_leaves=2000000000", "wrong length"),
         (LIGHTGBM, r"leaf_value=\S+ ", "leaf_value=", "leaf_value.*wrong length"),
         (LIGHTGBM, r"leaf_value=\S+", "leaf_value=abc", "leaf_value"),
+        (LIGHTGBM, r"leaf_value=\S+", "leaf_value=", "leaf_value"),
+        (LIGHTGBM, r"leaf_value=\S+", "leaf_value=1e999", "leaf value inf"),
+        (LIGHTGBM, r"(leaf_value=.* )\S+", r"\1", "leaf_value"),
+        (LIGHTGBM, r"left_child=7", "left_child=7.5", "left_child"),
+        (LIGHTGBM, r"left_child=7", "left_child=" + "9" * 30, "left_child"),
         (LIGHTGBM, r"left_child=7", "left_child=11", "child is outside"),
         (LIGHTGBM, r"left_child=7", "left_child=4294967303", "left_child"),
         (LIGHTGBM, r"left_child=7", "left_child=0", "tree 0"),

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import xgboost as xgb
 
-from swiftshap.loaders import load_model
+from swiftshap.loaders import _lightgbm, load_model
 from tests.loaders.support import table, train_lightgbm, train_xgboost
 
 X, Y = table()
@@ -81,6 +81,22 @@ def test_lightgbm_model_is_left_unchanged():
     before = booster.model_to_string(), dict(booster.params)
     load_model(booster)
     assert (booster.model_to_string(), booster.params) == before
+
+
+@pytest.mark.parametrize("room", [1, 2**20])
+def test_lightgbm_text_is_the_librarys_own(room, monkeypatch):
+    booster = train_lightgbm({})
+    booster.pandas_categorical = [["é", "b"], [np.int64(3)]]
+    expected = booster.model_to_string()
+    monkeypatch.setattr(_lightgbm, "_TEXT_BUFFER_BYTES", room)
+    monkeypatch.setattr(booster, "model_to_string", None)
+    assert _lightgbm._model_text(booster) == expected
+
+
+def test_lightgbm_loads_without_its_private_names(monkeypatch):
+    booster = train_lightgbm({})
+    monkeypatch.setattr(lgb, "basic", None)
+    np.testing.assert_allclose(load_model(booster).predict(X)[:, 0], booster.predict(X))
 
 
 @TRAINERS

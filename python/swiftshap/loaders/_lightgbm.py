@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import ctypes
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -41,12 +44,16 @@ _LINKS: dict[str, LinkName] = {
     "custom": "identity",
 }
 _THREAD_COUNT_ALIASES = ("num_threads", "num_thread", "nthread", "nthreads", "n_jobs")
+#: Enough for half a million leaves. Only the pages that the text fills take up memory.
+_TEXT_BUFFER_BYTES = 2**26
+#: The first round, the number of rounds and the kind of feature importance, for the C function.
+_WHOLE_MODEL = (0, -1, 0)
 
 
 def read_live(model: Any) -> tuple[Forest, LibraryPredict]:
     """Read a Booster or a scikit-learn wrapper."""
     booster = _booster_of(model)
-    forest = read_text(booster.model_to_string(num_iteration=-1))
+    forest = read_text(_model_text(booster))
     if booster.best_iteration > 0:
         forest = forest.limited_to(booster.best_iteration)
     forest = with_class_names(forest, getattr(model, "classes_", None))
@@ -85,6 +92,27 @@ def _booster_of(model: Any) -> Any:
     if not model.__sklearn_is_fitted__():
         raise not_fitted()
     return model.booster_
+
+
+def _model_text(booster: Any) -> str:
+    """What `model_to_string` returns for all rounds.
+
+    That method writes a model of over 1 MB twice, the first time to learn its size, and writing
+    is most of the time taken to load. So the C function behind it is given ample room instead.
+    """
+    import lightgbm
+
+    basic: Any = lightgbm.basic
+    with suppress(AttributeError):  # These names are private, and may change.
+        labels: str = basic._dump_pandas_categorical(booster.pandas_categorical)
+        write = partial(basic._LIB.LGBM_BoosterSaveModelToString, booster._handle, *_WHOLE_MODEL)
+        size = ctypes.c_int64(_TEXT_BUFFER_BYTES)
+        while True:
+            buffer = np.empty(size.value, np.uint8)
+            basic._safe_call(write(size, ctypes.byref(size), ctypes.c_void_p(buffer.ctypes.data)))
+            if size.value <= len(buffer):
+                return str(buffer[: size.value - 1].data, "utf-8") + labels  # Less its final null.
+    return str(booster.model_to_string(num_iteration=-1))
 
 
 def _to_forest(model: Model) -> Forest:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from swiftshap._core import parse_float_lines, parse_integer_lines
 from swiftshap.loaders._arrays import as_int32, positions_in_runs, starts_of
 from swiftshap.loaders._errors import damaged
 from swiftshap.loaders._lightgbm_model import (
@@ -22,6 +24,7 @@ from swiftshap.loaders._saved import parse_json
 #: For each key, the text after its "=" on every line that has it.
 Fields = dict[str, list[str]]
 Number = TypeVar("Number", bound=np.generic)
+Parse = Callable[[list[str]], tuple[NDArray[Number], NDArray[np.int64]]]
 
 
 def parse_text(text: str) -> Model:
@@ -48,23 +51,20 @@ def parse_text(text: str) -> Model:
 
 
 def _numbers(
-    lines: list[str], key: str, sizes: NDArray[np.integer], dtype: type[Number]
+    lines: list[str], key: str, sizes: NDArray[np.integer], parse: Parse[Number]
 ) -> NDArray[Number]:
     """The numbers on one field's lines, given how many each line must hold."""
-    if [line.count(" ") + 1 if line else 0 for line in lines] != sizes.tolist():
-        raise damaged(f"a tree's {key} is absent or has the wrong length")
-    if not sizes.any():
-        return np.empty(0, dtype)
     try:
-        joined = " ".join(filter(None, lines))
-        return np.loadtxt([joined], dtype, comments=None, delimiter=" ", ndmin=1)
+        numbers, counts = parse(lines)
     except ValueError as error:
         raise damaged(f"{key} holds something other than its kind of number") from error
+    if not np.array_equal(counts, sizes):
+        raise damaged(f"a tree's {key} is absent or has the wrong length")
+    return numbers
 
 
 def _integers(lines: list[str], key: str, sizes: NDArray[np.integer]) -> NDArray[np.int32]:
-    # Parsed wide and then checked, because older NumPy wraps a number that does not fit.
-    return as_int32(_numbers(lines, key, sizes, np.int64), key)
+    return as_int32(_numbers(lines, key, sizes, parse_integer_lines), key)
 
 
 def _parse_trees(fields: Fields) -> Trees:
@@ -77,7 +77,7 @@ def _parse_trees(fields: Fields) -> Trees:
     one_each = np.ones(len(fields["Tree"]), np.int32)
     n_leaves = integers("num_leaves", one_each)
     n_splits = n_leaves - 1
-    threshold = _numbers(fields["threshold"], "threshold", n_splits, np.float64)
+    threshold = _numbers(fields["threshold"], "threshold", n_splits, parse_float_lines)
     decision_type = integers("decision_type", n_splits)
     set_sizes, categories = _parse_category_sets(
         fields, integers("num_cat", one_each), threshold[decision_type & CATEGORICAL_BIT != 0]
@@ -93,7 +93,7 @@ def _parse_trees(fields: Fields) -> Trees:
         decision_type=decision_type,
         split_count=integers("internal_count", n_splits),
         leaf_count=_integers(leaf_counts, "leaf_count", n_leaves),
-        leaf_value=_numbers(fields["leaf_value"], "leaf_value", n_leaves, np.float64),
+        leaf_value=_numbers(fields["leaf_value"], "leaf_value", n_leaves, parse_float_lines),
         set_sizes=set_sizes,
         categories=categories,
     )
@@ -108,7 +108,9 @@ def _parse_category_sets(
         return np.empty(0, np.int64), np.empty(0, np.int32)
     bounds = _integers(fields["cat_boundaries"], "cat_boundaries", n_sets + 1)
     last_bounds = starts_of(n_sets + 1)[1:] - 1
-    words = _numbers(fields["cat_threshold"], "cat_threshold", bounds[last_bounds], np.int64)
+    words = _numbers(
+        fields["cat_threshold"], "cat_threshold", bounds[last_bounds], parse_integer_lines
+    )
     n_words = np.delete(np.diff(bounds), last_bounds[:-1])
     if (
         not np.array_equal(set_numbers, positions_in_runs(n_sets))

@@ -6,6 +6,7 @@ import codecs
 import os
 from typing import Any
 
+from swiftshap import _core
 from swiftshap._forest import Forest
 from swiftshap.loaders._errors import damaged, naming_faults, reading_fields
 
@@ -65,13 +66,19 @@ def parse_json(text: str | bytes) -> Any:
         raise damaged(f"invalid JSON: {error}") from error
 
 
+def parse_ubjson(data: bytes | bytearray) -> Any:
+    """Like `parse_json`, except that typed arrays become NumPy arrays."""
+    try:
+        return _core.parse_ubjson(data)
+    except ValueError as error:
+        raise damaged(f"invalid UBJSON: {error}") from error
+
+
 def _read_content(content: bytes) -> Forest:
     content = content.removeprefix(codecs.BOM_UTF8).lstrip()
     if not content:
         raise ValueError("it is empty. Save or copy the model again.")
     if content.startswith(b"{L"):
-        from swiftshap.loaders._ubjson import parse_ubjson
-
         return _read_document(parse_ubjson(content))
     if content.startswith((b"{", b"[")):
         return _read_document(parse_json(content))

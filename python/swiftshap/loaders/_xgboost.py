@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 from swiftshap._forest import Forest
 from swiftshap.loaders._arrays import as_count, as_int32, as_output_count, equal_rounds
 from swiftshap.loaders._errors import damaged, not_fitted
-from swiftshap.loaders._saved import parse_json
+from swiftshap.loaders._saved import parse_json, parse_ubjson
 from swiftshap.loaders._self_check import LibraryPredict
-from swiftshap.loaders._ubjson import parse_ubjson
 from swiftshap.loaders._wrappers import with_class_names
 from swiftshap.loaders._xgboost_objectives import read_objective
 from swiftshap.loaders._xgboost_schema import read_schema
@@ -32,7 +31,7 @@ def read_live(model: Any) -> tuple[Forest, LibraryPredict]:
     known = xgboost.get_config()  # "nthread" is there from 3.0.
     xgboost.set_config(**{key: value for key, value in quiet_and_serial.items() if key in known})
 
-    document = parse_ubjson(bytes(booster.save_raw("ubj")))
+    document = parse_ubjson(booster.save_raw("ubj"))
     forest = _read_forest(document)
     if model is not booster:
         forest = _as_wrapper(forest, document, model.missing, getattr(model, "classes_", None))
