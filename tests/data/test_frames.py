@@ -3,6 +3,7 @@
 import datetime
 import pickle
 from decimal import Decimal
+from itertools import product
 from unittest import mock
 
 import narwhals
@@ -142,11 +143,45 @@ def test_data_of_a_single_row_is_flat():
 
 
 @pytest.mark.skipif(pd.__version__ < "3", reason="needs copy-on-write")
-def test_data_ignores_later_edits_to_a_pandas_frame():
-    X = pd.DataFrame({"a": [1.0, 2.0], "b": pd.Categorical(["red", "blue"])})
+@pytest.mark.parametrize("repeats", [1, 20_000])
+@pytest.mark.parametrize("dtype", ["float64", "Float64", "float64[pyarrow]", object])
+def test_data_ignores_later_edits_to_a_pandas_frame(dtype, repeats):
+    a, b = pd.Series([1.0, 2.0] * repeats, dtype=dtype), pd.Categorical(["red", "blue"] * repeats)
+    X = pd.DataFrame({"a": a, "b": b})
     data = RowReader(LABELLED).read(X).data
     X.loc[0, "a"], X.loc[0, "b"] = 9.0, "blue"
-    assert data.array.tolist() == [[1.0, "red"], [2.0, "blue"]]
+    assert data.array[:2].tolist() == [[1.0, "red"], [2.0, "blue"]]
+
+
+def test_long_frame_of_floats_is_read_whole_where_it_lies():
+    X = pd.DataFrame(np.zeros((rows.CHUNK_VALUES, 2), np.float32), columns=["a", "b"])
+    (matrix,) = RowReader(NUMERIC).read(X).chunks()
+    assert np.shares_memory(matrix, X.to_numpy())
+
+
+@pytest.mark.parametrize("chunk_values", [20, rows.CHUNK_VALUES])
+def test_one_reader_follows_changes_of_types_and_column_order(chunk_values):
+    names = tuple("abcdefghij")
+    reader = RowReader(Schema(len(names), names))
+    whole = np.arange(50.0).reshape(5, 10)
+    with_gap = np.where(whole == 12, NAN, whole)
+    kinds = ["int8", "uint64", "float32", "float64"]
+    with mock.patch.object(rows, "CHUNK_VALUES", chunk_values):
+        for first, second, step, values in product(kinds, kinds, [1, -1], [whole, with_gap]):
+            types = [first] * 5 + [second] * 5
+            arrays = [pa.array(values[:, j], from_pandas=True).cast(types[j]) for j in range(10)]
+            table = pa.table(arrays[::step], names[::step])
+            in_pieces = pa.concat_tables([table.slice(0, 2), table.slice(2)])
+            batch = table.to_batches()[0]
+            for X in (table, in_pieces, batch, table.to_pandas(), pl.from_arrow(table)):
+                assert_encodes(reader, X, values)
+                assert_encodes(reader, X[1:], values[1:])
+
+
+def test_data_keeps_arrow_integers_beside_labels():
+    X = pa.table({**{name: [2**60 + 1] for name in "abcd"}, "e": ["red"]})
+    data = RowReader(Schema(5, labels={4: COLOURS})).read(X).data
+    assert data.array.tolist() == [[2**60 + 1] * 4 + ["red"]]
 
 
 def test_data_ignores_later_edits_to_a_polars_frame():

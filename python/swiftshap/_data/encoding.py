@@ -65,6 +65,12 @@ class Encoder:
             raise _name_column(error, match, column, argument) from None
         return by_column.T
 
+    def view(self, table: Table) -> Matrix | None:
+        """All the rows of a table with one block, if the engine can read them where they lie."""
+        if self._checked or self._unplaced:
+            return None
+        return _as_one_matrix(table.parts(0, table.n_rows), table.n_columns)
+
     def encode_record(self, values: Sequence[Any], match: Match, argument: str) -> Matrix:
         """One row of named values, without the cost of making a column of each."""
         if self._unplaced:
@@ -73,9 +79,9 @@ class Encoder:
             values = list(values)
             try:
                 for column, index in enumerate(match.features):
-                    feature, value = self._features[index], values[column]
-                    if not (feature.takes_any_number and type(value) in PLAIN_NUMBERS):
-                        values[column] = feature.encode_value(value, Container.RECORD)
+                    if index in self._checked or type(values[column]) not in PLAIN_NUMBERS:
+                        feature = self._features[index]
+                        values[column] = feature.encode_value(values[column], Container.RECORD)
             except ColumnError as error:
                 raise _name_column(error, match, column, argument) from None
         return np.array(values, dtype=np.float64)[None]

@@ -255,6 +255,8 @@ def _are_codes(labels: Sequence[Any]) -> bool:
 
 
 def _is_number(value: object) -> bool:
+    if isinstance(value, str):  # The commonest label; the abstract types below are slow to test.
+        return False
     # NumPy registers its durations as integers, and does not register its booleans.
     return isinstance(value, float | int | Real | Decimal | np.bool_) and not isinstance(
         value, np.timedelta64

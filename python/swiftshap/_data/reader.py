@@ -14,7 +14,7 @@ from swiftshap._data import sources
 from swiftshap._data.arrays import dense_numbers, is_engine_ready, sparse_numbers
 from swiftshap._data.encoding import Encoder
 from swiftshap._data.matching import Match, check_width, match_columns
-from swiftshap._data.rows import Rows, convert_in_chunks
+from swiftshap._data.rows import Chunks, Matrix, Rows, convert_in_chunks
 from swiftshap._data.sources import objects
 from swiftshap._data.table import Container, LazyData, Table
 from swiftshap._schema import Schema
@@ -93,8 +93,10 @@ class RowReader:
         if table.container is Container.RECORD:
             row = self._encoder.encode_record(table.source, match, name)
             return Rows(row, LazyData(table, True), True, match.names, match.columns)
-        encode = partial(self._encoder.encode, table, match, name)
-        numbers = convert_in_chunks(encode, table.n_rows, table.n_columns)
+        numbers: Matrix | Chunks | None = self._encoder.view(table) if table.is_one_block else None
+        if numbers is None:
+            encode = partial(self._encoder.encode, table, match, name)
+            numbers = convert_in_chunks(encode, table.n_rows, table.n_columns)
         return Rows(numbers, LazyData(table), False, match.names, match.columns)
 
     def _match(self, table: Table, name: str) -> Match:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Any
 
@@ -79,9 +79,27 @@ class Table:
     #: Takes the source and a range of rows. The parts cover each column once, in any order.
     split: Callable[[Any, int, int], list[Part]]
     container: Container = Container.FRAME
+    #: The source is a single numeric array, so fetching all its rows copies nothing.
+    is_one_block: bool = False
 
     def parts(self, start: int, stop: int) -> list[Part]:
         return self.split(self.source, start, stop)
+
+
+def table_of_parts(parts: list[Part], names: tuple[Hashable, ...], n_rows: int) -> Table:
+    """A table whose columns have all been fetched already."""
+    return Table((parts, n_rows), names, n_rows, len(names), _slice_parts)
+
+
+def _slice_parts(source: tuple[list[Part], int], start: int, stop: int) -> list[Part]:
+    parts, n_rows = source
+    return parts if stop - start == n_rows else [_slice(part, start, stop) for part in parts]
+
+
+def _slice(part: Part, start: int, stop: int) -> Part:
+    if isinstance(part, Numbers):
+        return Numbers(part.columns, part.values[..., start:stop])
+    return part if isinstance(part, Unreadable) else replace(part, codes=part.codes[start:stop])
 
 
 class LazyData(LazyArray):

@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from swiftshap._data.sources import arrow, dicts, objects, pandas, polars
-from swiftshap._data.table import Table
+from swiftshap._data.table import Table, list_index
 
 
 def open_table(X: Any, name: str) -> Table | None:
@@ -23,7 +23,7 @@ def open_table(X: Any, name: str) -> Table | None:
         if isinstance(X, pd.DataFrame):
             return pandas.open_frame(X)
         if isinstance(X, pd.Series):
-            return objects.open_record(tuple(X.index.tolist()), X.tolist())
+            return objects.open_record(tuple(list_index(X.index)), X.tolist())
     if (pl := sys.modules.get("polars")) and isinstance(X, pl.DataFrame):
         return polars.open_frame(X)
     if (pa := sys.modules.get("pyarrow")) and isinstance(X, pa.Table | pa.RecordBatch):

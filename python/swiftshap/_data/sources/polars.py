@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,13 @@ from swiftshap._data.table import Categories, Numbers, Objects, Part, Table, Unr
 
 #: Up to this many rows, fetching Python values is quicker than one call for each column.
 _FEW_ROWS = 16
+#: Up to this many, fetching labels one by one is quicker than gathering them.
+_FEW_LABELS = 64
 _NUMPY_TYPES = frozenset(
     {"Float32", "Float64", *(f"{sign}Int{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64))}
 )
+_PLAIN_TYPES = _NUMPY_TYPES | {"Boolean"}
+_LABEL_TYPES = frozenset({"String", "Categorical", "Enum"})
 _OBJECT_TYPES = frozenset({"Decimal", "Object"})
 _CAST_TYPES = frozenset({"Boolean", "Null", "Float16", "Int128", "UInt128"})
 
@@ -37,22 +42,26 @@ def _split(frame: Any, start: int, stop: int) -> list[Part]:
 
 def _split_few_rows(frame: Any, dtypes: list[Any]) -> list[Part] | None:
     """Read all the columns in one call. None if any has a type that needs more care."""
-    kinds = [type(dtype).__name__ for dtype in dtypes]
-    others = {*kinds} - _NUMPY_TYPES - {"Boolean"}
-    if not others:
-        return [Numbers(slice(0, len(kinds), 1), np.array(frame.rows(), dtype=np.float64).T)]
-    if not others <= {"String", "Categorical", "Enum"}:
+    kinds = _sort_columns(tuple(map(type, dtypes)))
+    if kinds is None:
         return None
-    columns = list(zip(*frame.rows(), strict=True))
-    numeric = [column for column, kind in enumerate(kinds) if kind not in others]
-    parts = [
-        _read_few_labels(column, columns[column], dtypes[column])
-        for column, kind in enumerate(kinds)
-        if kind in others
-    ]
+    numeric, labelled = kinds
+    rows = frame.rows()
+    if not labelled:
+        return [Numbers(slice(0, len(dtypes), 1), np.array(rows, dtype=np.float64).T)]
+    parts = [_read_few_labels(c, [row[c] for row in rows], dtypes[c]) for c in labelled]
     if numeric:
-        parts.append(Numbers(numeric, np.array([columns[c] for c in numeric], dtype=np.float64)))
+        numbers = np.array([row[c] for row in rows for c in numeric], dtype=np.float64)
+        parts.append(Numbers(numeric, numbers.reshape(len(rows), -1).T))
     return parts
+
+
+@lru_cache(maxsize=8)
+def _sort_columns(types: tuple[type, ...]) -> tuple[list[int], list[int]] | None:
+    """The columns of plain numbers and those of labels. None if there is any other."""
+    numeric = [c for c, kind in enumerate(types) if kind.__name__ in _PLAIN_TYPES]
+    labelled = [c for c, kind in enumerate(types) if kind.__name__ in _LABEL_TYPES]
+    return (numeric, labelled) if len(numeric) + len(labelled) == len(types) else None
 
 
 def _read_few_labels(column: int, values: Sequence[str | None], dtype: Any) -> Part:
@@ -92,7 +101,7 @@ def _read_categorical(column: int, series: Any) -> Categories:
     code_of_slot = np.full(len(example_row), -1)
     code_of_slot[used] = np.arange(len(used))
     rows = example_row[used]
-    labels = [*map(series.item, rows.tolist())] if len(rows) <= _FEW_ROWS else [*series[rows]]
+    labels = [*map(series.item, rows.tolist())] if len(rows) <= _FEW_LABELS else [*series[rows]]
     return Categories(column, code_of_slot.take(slots), labels, has_fixed_codes=False)
 
 
