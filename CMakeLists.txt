@@ -58,7 +58,7 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/explain/walker.cpp
   cpp/forest/forest.cpp
   cpp/forest/router.cpp
-  cpp/formats/number_lines.cpp
+  cpp/formats/text.cpp
   cpp/formats/ubjson.cpp
   cpp/kernels/dispatch.cpp
   cpp/parallel/cpu_count.cpp

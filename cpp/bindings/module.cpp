@@ -18,6 +18,7 @@ PYBIND11_MODULE(_core, module) {
     return names;
   });
   module.def("parse_ubjson", parse_ubjson);
+  module.def("split_fields", split_fields);
   module.def("parse_integer_lines", parse_integer_lines);
   module.def("parse_float_lines", parse_float_lines);
   bind_forest(module);

@@ -4,11 +4,17 @@
 
 #include <pybind11/pybind11.h>
 
+#include <string_view>
+
 namespace swiftshap {
 
 /// Universal Binary JSON as XGBoost writes it, where every length is a 64-bit integer.
 /// The result is like that of `json.loads`, except that typed arrays become NumPy arrays.
 pybind11::object parse_ubjson(const pybind11::buffer& data);
+
+/// Splits lines of the form "key=value". A line without "=" is a key with an empty value.
+/// @returns For each key, a list of its values in order.
+pybind11::dict split_fields(std::string_view text);
 
 /// Reads strings of numbers that are separated by single spaces.
 /// @returns An array of all the numbers, and an array of how many each line holds.

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from swiftshap._core import parse_float_lines, parse_integer_lines
+from swiftshap._core import parse_float_lines, parse_integer_lines, split_fields
 from swiftshap.loaders._arrays import as_int32, positions_in_runs, starts_of
 from swiftshap.loaders._errors import damaged
 from swiftshap.loaders._lightgbm_model import (
@@ -33,10 +33,7 @@ def parse_text(text: str) -> Model:
     body, end_of_trees, trailer = text.rpartition("\nend of trees")
     if not end_of_trees:
         raise damaged("the line 'end of trees' is absent")
-    fields: Fields = defaultdict(list)
-    for line in body.split("\n"):
-        key, _, value = line.partition("=")
-        fields[key].append(value)
+    fields: Fields = defaultdict(list, split_fields(body))
     header = {key: values[0] for key, values in fields.items()}
     if "tree_sizes" in header and len(header["tree_sizes"].split()) != len(fields["Tree"]):
         raise damaged(f"it holds {len(fields['Tree'])} trees but claims another number")

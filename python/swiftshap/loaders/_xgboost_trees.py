@@ -40,10 +40,11 @@ def read_trees(trees: Trees, tree_weights: Any) -> tuple[Nodes, NDArray[np.int64
 
     is_categorical = integers("split_type") != 0
     default_left = integers("default_left") != 0
+    # XGBoost sends listed categories right, so those splits are mirrored.
+    yes, no = _swapped(left, right, is_categorical & (left >= 0))
     nodes = normalised_nodes(
-        # XGBoost sends listed categories right, so those splits are mirrored.
-        yes=np.where(is_categorical & (left >= 0), right, left),
-        no=np.where(is_categorical, left, right),
+        yes=yes,
+        no=no,
         missing_is_yes=default_left != is_categorical,
         feature=integers("split_indices"),
         cut=conditions,
@@ -79,15 +80,24 @@ def normalised_nodes(
     below_cut[mirrored] = np.inf
     missing_left = missing_is_yes != mirrored
     flags = missing_left * np.uint8(MISSING_GOES_LEFT) | is_categorical * np.uint8(CATEGORICAL)
+    left, right = _swapped(yes, no, mirrored)
     return Nodes(
-        left=np.where(mirrored, no, yes),
-        right=np.where(mirrored, yes, no),
+        left=left,
+        right=right,
         feature=feature * is_split,
         threshold=below_cut.astype(np.float64),
         flags=flags * is_split,
         cover=cover.astype(np.float64),
         value=value,
     )
+
+
+def _swapped(
+    left: NDArray[np.int32], right: NDArray[np.int32], where: NDArray[np.bool_]
+) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    if not where.any():
+        return left, right
+    return np.where(where, right, left), np.where(where, left, right)
 
 
 def _sizes(trees: Trees, key: str) -> list[int]:

@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "formats/formats.h"
@@ -70,6 +71,19 @@ py::tuple parse_lines(const py::list& lines) {
 }
 
 }  // namespace
+
+py::dict split_fields(std::string_view text) {
+  std::unordered_map<std::string_view, py::list> values_of_key;
+  for (size_t start = 0; start < text.size();) {
+    const std::string_view line = text.substr(start, text.find('\n', start) - start);
+    const std::string_view key = line.substr(0, line.find('='));
+    values_of_key[key].append(py::str(line.substr(std::min(key.size() + 1, line.size()))));
+    start += line.size() + 1;
+  }
+  py::dict fields;
+  for (const auto& [key, values] : values_of_key) fields[py::str(key)] = values;
+  return fields;
+}
 
 py::tuple parse_integer_lines(const py::list& lines) { return parse_lines<int64_t>(lines); }
 py::tuple parse_float_lines(const py::list& lines) { return parse_lines<double>(lines); }
