@@ -9,7 +9,7 @@
 namespace swiftshap {
 
 /// Universal Binary JSON as XGBoost writes it, where every length is a 64-bit integer.
-/// The result is like that of `json.loads`, except that typed arrays become NumPy arrays.
+/// Like `json.loads`, except that typed arrays become big-endian NumPy views of `data`.
 pybind11::object parse_ubjson(const pybind11::buffer& data);
 
 /// Splits lines of the form "key=value". A line without "=" is a key with an empty value.

@@ -1,11 +1,12 @@
 #include <pybind11/numpy.h>
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <string_view>
-#include <type_traits>
 #include <unordered_map>
 #include <utility>
 
@@ -18,27 +19,18 @@ namespace {
 
 constexpr int kMaxDepth = 32;  // A model has 8 levels.
 
-/// Written as one expression, which compilers turn into a byte swap.
-template <class Bits, size_t... Byte>
-Bits join_bytes(const char* bytes, std::index_sequence<Byte...>) {
-  return ((Bits{static_cast<uint8_t>(bytes[Byte])} << 8 * (sizeof(Bits) - 1 - Byte)) | ...);
-}
-
 template <class T>
 T from_big_endian(const char* bytes) {
-  using Bits = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
-  if constexpr (std::is_floating_point_v<T>) {
-    return std::bit_cast<T>(from_big_endian<Bits>(bytes));
-  } else {
-    using Unsigned = std::make_unsigned_t<T>;
-    return static_cast<T>(join_bytes<Unsigned>(bytes, std::make_index_sequence<sizeof(T)>{}));
-  }
+  std::array<char, sizeof(T)> copy{};
+  std::copy_n(bytes, sizeof(T), copy.begin());
+  if (std::endian::native == std::endian::little) std::reverse(copy.begin(), copy.end());
+  return std::bit_cast<T>(copy);
 }
 
 // NOLINTBEGIN(misc-no-recursion): kMaxDepth bounds it
 class Parser {
  public:
-  explicit Parser(std::string_view data) : data_(data) {}
+  Parser(std::string_view data, py::object owner) : owner_(std::move(owner)), data_(data) {}
 
   py::object document() {
     py::object root = value(0);
@@ -128,17 +120,19 @@ class Parser {
       const uint64_t count = item_count();
       if (count == 0) return empty_;
       const char* bytes = take(count, sizeof(T));
-      py::array_t<T> array(static_cast<py::ssize_t>(count));
-      T* numbers = array.mutable_data();
-      for (size_t i = 0; i < count; ++i) numbers[i] = from_big_endian<T>(bytes + i * sizeof(T));
-      return array;
+      py::object& dtype = dtypes_[py::format_descriptor<T>::c];
+      if (!dtype) dtype = py::dtype::of<T>().attr("newbyteorder")(">");
+      return py::array(dtype, static_cast<py::ssize_t>(count), bytes, owner_);
     });
   }
 
+  /// Keeps `data_` alive and in place for as long as any array views it.
+  py::object owner_;
   std::string_view data_;
   size_t at_ = 0;
-  /// Every tree repeats the same keys.
+  /// Every tree repeats the same keys and types.
   std::unordered_map<std::string_view, py::object> keys_;
+  std::unordered_map<char, py::object> dtypes_;
   /// Its type widens no other when arrays are joined.
   py::object empty_ = py::array_t<int8_t>(0);
 };
@@ -151,7 +145,8 @@ py::object parse_ubjson(const py::buffer& data) {
   if (bytes.ndim != 1 || bytes.itemsize != 1 || bytes.strides[0] != 1) {
     throw py::type_error("expected contiguous bytes");
   }
-  return Parser({static_cast<const char*>(bytes.ptr), static_cast<size_t>(bytes.size)}).document();
+  const std::string_view view(static_cast<const char*>(bytes.ptr), bytes.size);
+  return Parser(view, py::memoryview(data)).document();
 }
 
 }  // namespace swiftshap
