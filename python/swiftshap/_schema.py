@@ -2,11 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 Label = str | int | float | bool
 Labels = tuple[Label, ...]
+#: For each of some features, the columns that it comes from, in ascending order.
+Sources = tuple[tuple[int, ...], ...]
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """Features that are computed from the user's columns before any tree reads them."""
+
+    #: Makes a table of those features from some rows, whose columns are in the model's order.
+    transform: Callable[[Any], Any]
+    #: How to read that table. It may have derivations of its own.
+    schema: Schema
+    #: The columns that get the credit for each feature.
+    sources: Sources
+    #: `transform` takes the rows encoded as a float matrix. Otherwise it takes the user's values.
+    takes_numbers: bool = False
+    #: Some feature depends on more than one column.
+    mixes_columns: bool = False
 
 
 @dataclass(frozen=True)
@@ -33,3 +53,29 @@ class Schema:
     absent_is_missing: bool = False
     #: The library rounds an integer NumPy array to float32, though it compares in float64.
     integer_arrays_are_float32: bool = False
+    #: A plain number in a categorical column is a label, wherever it is found, and never a code.
+    numbers_are_labels: bool = False
+    #: Turns a categorical feature's label into its code, for a library that stores only hashes.
+    hash_label: Callable[[str], int] | None = None
+    #: The library refuses missing values.
+    refuses_missing: bool = False
+    #: The trees read these blocks of features, side by side, and not the columns themselves.
+    derivations: tuple[Derivation, ...] = ()
+    #: With derivations, some values that each column may hold, from which to make probe rows.
+    examples: tuple[tuple[Any, ...], ...] = ()
+
+    @cached_property
+    def sources(self) -> Sources:
+        """The columns that get the credit for each feature that the trees read."""
+        if not self.derivations:
+            return tuple((column,) for column in range(self.n_features))
+        return tuple(
+            tuple(sorted({column for middle in middles for column in derivation.sources[middle]}))
+            for derivation in self.derivations
+            for middles in derivation.schema.sources
+        )
+
+    @property
+    def mixes_columns(self) -> bool:
+        """Whether some split depends on more than one column."""
+        return any(each.mixes_columns or each.schema.mixes_columns for each in self.derivations)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import catboost
 import lightgbm as lgb
 import numpy as np
 import pandas as pd
@@ -114,3 +115,21 @@ def assert_link_gives(forest, X, prediction):
     }
     ours = links[forest.link.name](forest.link.scale * forest.predict(X))
     np.testing.assert_allclose(ours, prediction.reshape(ours.shape), rtol=1e-5, atol=1e-6)
+
+
+def train_catboost(X, y, **options):
+    quiet = {"verbose": 0, "thread_count": 1, "allow_writing_files": False}
+    defaults = {"iterations": 6, "depth": 3, "learning_rate": 0.3, "border_count": 16}
+    return catboost.CatBoost({**defaults, **quiet, **options}).fit(X, y)
+
+
+def assert_matches_catboost(model, X, folder):
+    """Compare the live model and both of its saved forms with CatBoost, which adds in float64."""
+    pool = catboost.Pool(X, cat_features=model.get_cat_feature_indices(), thread_count=1)
+    margin = model.predict(pool, "RawFormulaVal", thread_count=1)
+    model.save_model(str(folder / "json"), format="json")
+    # CatBoost's values do not add up if a node has a leaf on just one side, until it has
+    # reloaded the model from JSON.
+    reloaded = catboost.CatBoost().load_model(str(folder / "json"), format="json")
+    contribs = reloaded.get_feature_importance(pool, type="ShapValues", thread_count=1)
+    assert_explains(model, X, margin, contribs, 1e-13)

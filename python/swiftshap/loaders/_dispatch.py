@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable
 from importlib import import_module
 from types import ModuleType
@@ -10,12 +11,16 @@ from types import ModuleType
 from swiftshap._forest import Forest
 from swiftshap.loaders import _saved
 from swiftshap.loaders._errors import naming_faults
+from swiftshap.loaders._refusal import NotTreeSumError
 from swiftshap.loaders._self_check import LibraryPredict, check_against_library
 
 #: For each library's top-level package, the module whose ``read_live(model)`` returns the Forest
 #: and a function that gives the library's own raw prediction for a matrix of encoded rows.
 _LIVE_LOADERS = {
+    "catboost": "swiftshap.loaders._catboost",
     "lightgbm": "swiftshap.loaders._lightgbm",
+    "pyspark": "swiftshap.loaders._spark",
+    "sklearn": "swiftshap.loaders._sklearn",
     "xgboost": "swiftshap.loaders._xgboost",
 }
 
@@ -23,12 +28,13 @@ _LIVE_LOADERS = {
 def load_model(model: object) -> Forest:
     """Read a tree ensemble into a Forest.
 
-    `model` is an XGBoost or LightGBM booster or scikit-learn wrapper, the path of a saved model,
-    the result of ``save_raw()``, ``model_to_string()`` or LightGBM's ``dump_model()``, or a
-    Forest. A live model is left unchanged, and refused unless the Forest predicts as it does.
+    `model` is a fitted XGBoost, LightGBM, CatBoost, scikit-learn or Spark ML tree model, a
+    pipeline or search that ends in one, the path or content of a saved model, or a Forest. A live
+    model is left unchanged, and refused unless the Forest predicts as it does.
 
-    Raises TypeError for any other object, and ValueError for a model that is damaged or cannot
-    be explained exactly.
+    Raises:
+        NotTreeSumError: It is any other object. This is a TypeError.
+        ValueError: It is unfitted or damaged, or holds trees that cannot be read.
     """
     if isinstance(model, Forest):
         return model
@@ -37,9 +43,9 @@ def load_model(model: object) -> Forest:
     for cls in type(model).__mro__:
         if loader := _LIVE_LOADERS.get(cls.__module__.partition(".")[0]):
             return _load_live_on_new_thread(import_module(loader), model)
-    raise TypeError(
-        f"Cannot explain an object of type {type(model).__name__}. Pass an XGBoost or LightGBM "
-        "model, or the path of a saved one; from a pipeline or a search, pass the model inside it."
+    raise NotTreeSumError(
+        f"An object of type {type(model).__name__} is not a tree model of XGBoost, LightGBM, "
+        "CatBoost, scikit-learn or Spark ML, nor the path of a saved one"
     )
 
 
@@ -50,6 +56,9 @@ def _load_live_on_new_thread(loader: ModuleType, model: object) -> Forest:
     from concurrent.futures import ThreadPoolExecutor
 
     with ThreadPoolExecutor(max_workers=1) as thread:
+        # scikit-learn's settings also belong to the thread, and decide what transformers return.
+        if sklearn := sys.modules.get("sklearn"):
+            thread.submit(sklearn.set_config, **sklearn.get_config())
         return thread.submit(_load_live, loader, model).result()
 
 

@@ -1,0 +1,180 @@
+"""The features that CatBoost's trees read: floats, one-hot tests and target statistics."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from swiftshap._forest import MISSING_GOES_LEFT
+from swiftshap._schema import Derivation, Schema
+from swiftshap.loaders import _catboost_model as catboost
+from swiftshap.loaders._catboost_trees import Splits
+from swiftshap.loaders._cityhash import city_hash
+from swiftshap.loaders._errors import damaged
+
+_KEY_FACTOR = np.uint64(0x4906BA494954CB65)
+_EXAMPLE_BORDERS = 8
+#: The model keeps only hashes, so these stand for its labels: likely ones, and an unseen one.
+_EXAMPLE_LABELS = ("0", "1", "2", "3", "a", "b", "A", "B", "yes", "no", "never seen in training")
+
+
+def read_schema(model: catboost.Model) -> Schema:
+    features: list[catboost.FloatFeature | catboost.CatFeature] = [*model.floats, *model.cats]
+    features.sort(key=lambda feature: feature.column)
+    positions = list(range(len(features)))
+    if [feature.column for feature in features] != positions:
+        raise ValueError(
+            "some of its training columns are not recorded, as happens after "
+            "drop_unused_features. Use the model as CatBoost trained it."
+        )
+    stored = tuple(feature.name for feature in features)
+    names = stored if all(stored) and stored != tuple(map(str, positions)) else None
+    if not model.cats:
+        return Schema(len(features), names)
+    return Schema(
+        len(features),
+        names,
+        categorical=frozenset(feature.column for feature in model.cats),
+        numbers_are_labels=True,
+        hash_label=hash_label,
+        derivations=(_derivation(model),),
+        examples=tuple(map(_examples, features)),
+    )
+
+
+def list_splits(model: catboost.Model) -> Splits:
+    """The splits, on features in the order of `_Deriver`'s columns."""
+    one_hot = [np.array([0.5])] * sum(len(feature.one_hot) for feature in model.cats)
+    borders: list[NDArray[np.floating]] = [
+        *(feature.borders for feature in model.floats),
+        *one_hot,
+        *(statistic.borders for statistic in model.statistics),
+    ]
+    feature = np.repeat(np.arange(len(borders), dtype=np.int32), [len(each) for each in borders])
+    flags = np.zeros(len(borders), np.uint8)
+    flags[: len(model.floats)] = [0 if f.nan_is_high else MISSING_GOES_LEFT for f in model.floats]
+    return Splits(feature, np.concatenate(borders, dtype=np.float64), flags[feature])
+
+
+@lru_cache(maxsize=2**16)
+def hash_label(label: str) -> int:
+    """The low half of the label's hash, as a signed number."""
+    return (city_hash(label.encode()) + 2**31) % 2**32 - 2**31
+
+
+def _examples(feature: catboost.FloatFeature | catboost.CatFeature) -> tuple[object, ...]:
+    if isinstance(feature, catboost.CatFeature):
+        return _EXAMPLE_LABELS
+    on = feature.borders[:: len(feature.borders) // _EXAMPLE_BORDERS + 1]
+    return (np.nan, *on.tolist(), *np.nextafter(on, np.float32(np.inf)).tolist())
+
+
+def _derivation(model: catboost.Model) -> Derivation:
+    projections = [statistic.table.projection for statistic in model.statistics]
+    sources = (
+        *((feature.column,) for feature in model.floats),
+        *((feature.column,) for feature in model.cats for _ in feature.one_hot),
+        # CatBoost gives no credit to the float and one-hot splits in a projection.
+        *(tuple(sorted(model.cats[i].column for i in each.cat_features)) for each in projections),
+    )
+    if not all(sources):
+        raise damaged("a target statistic has no categorical feature")
+    mixes_columns = any(
+        len(each.cat_features) + len(each.float_splits) + len(each.one_hot_splits) > 1
+        for each in projections
+    )
+    deriver = _Deriver(model, len(sources))
+    deriver(np.zeros((1, len(model.floats) + len(model.cats))))  # Fails if an index is damaged.
+    return Derivation(
+        deriver, Schema(len(sources)), sources, takes_numbers=True, mixes_columns=mixes_columns
+    )
+
+
+class _Deriver:
+    """Computes the features from a matrix that holds each label's hash."""
+
+    def __init__(self, model: catboost.Model, width: int) -> None:
+        self._floats, self._cats, self._width = model.floats, model.cats, width
+        places: dict[catboost.CountTable, list[int]] = {}
+        for place, statistic in enumerate(model.statistics, width - len(model.statistics)):
+            places.setdefault(statistic.table, []).append(place)
+        self._lookups = [
+            (where, _Lookup(table, [model.statistics[place - width] for place in where]))
+            for table, where in places.items()
+        ]
+
+    def __call__(self, matrix: NDArray[np.floating]) -> NDArray[np.float32]:
+        derived = np.empty((self._width, len(matrix)), np.float32)
+        floats = derived[: len(self._floats)]
+        with np.errstate(over="ignore"):
+            floats[:] = matrix.T[[feature.column for feature in self._floats]]
+        hashes = matrix.T[[feature.column for feature in self._cats]].astype(np.int64)
+        place = len(floats)
+        for feature, column in zip(self._cats, hashes, strict=True):
+            if feature.one_hot:
+                start, place = place, place + len(feature.one_hot)
+                derived[start:place] = np.equal.outer(feature.one_hot, column)
+        keys: dict[catboost.Projection, NDArray[np.uint64]] = {}
+        for where, lookup in self._lookups:
+            if lookup.projection not in keys:
+                keys[lookup.projection] = self._keys(lookup.projection, floats, hashes)
+            derived[where] = lookup.find(keys[lookup.projection])
+        return derived.T
+
+    def _keys(
+        self,
+        projection: catboost.Projection,
+        floats: NDArray[np.float32],
+        hashes: NDArray[np.int64],
+    ) -> NDArray[np.uint64]:
+        parts = [hashes[feature] for feature in projection.cat_features]
+        for feature, border in projection.float_splits:
+            values, cut = floats[feature], np.float32(border)
+            parts.append(~(values <= cut) if self._floats[feature].nan_is_high else values > cut)
+        parts += [hashes[feature] == label for feature, label in projection.one_hot_splits]
+        keys = np.zeros(hashes.shape[1], np.uint64)
+        for part in parts:
+            keys = _KEY_FACTOR * (keys + _KEY_FACTOR * part.astype(np.uint64))
+        return keys
+
+
+class _Lookup:
+    """The statistics that share a count table, worked out for each of its keys."""
+
+    def __init__(self, table: catboost.CountTable, statistics: list[catboost.Statistic]) -> None:
+        self.projection = table.projection
+        order = np.argsort(table.keys)
+        self._keys = table.keys[order]
+        # The last row, of zeros, is for keys that training did not see.
+        counts = np.vstack((table.counts[order], np.zeros(table.counts.shape[1])))
+        self._values = np.array([_evaluate(statistic, counts) for statistic in statistics])
+
+    def find(self, keys: NDArray[np.uint64]) -> NDArray[np.float32]:
+        """Shape (statistics, keys)."""
+        places = self._keys.searchsorted(keys)
+        if self._keys.size:
+            places[self._keys.take(places, mode="clip") != keys] = len(self._keys)
+        return self._values.take(places, axis=1)
+
+
+def _evaluate(statistic: catboost.Statistic, counts: NDArray[np.float64]) -> NDArray[np.float32]:
+    table, target_class = statistic.table, statistic.target_class
+    if table.kind in catboost.MEAN_KINDS:
+        hits, total = counts[:, 0], counts[:, 1]
+    elif table.kind in catboost.FREQUENCY_KINDS:
+        hits, total = counts[:, 0], np.full(len(counts), table.counter_denominator)
+    elif table.kind == "Buckets":
+        hits, total = counts[:, target_class], counts.sum(axis=1)
+    else:
+        first_hit = target_class + 1 if counts.shape[1] > 2 else 1
+        hits, total = counts[:, first_hit:].sum(axis=1), counts.sum(axis=1)
+    # Each step rounds to float32, as in CatBoost: a value can lie one step from a border.
+    single = np.float32
+    with np.errstate(all="ignore"):
+        ratio = (hits.astype(single) + single(statistic.prior[0])) / (
+            total.astype(single) + single(statistic.prior[1])
+        )
+        values: NDArray[np.float32] = (ratio + single(statistic.shift)) * single(statistic.scale)
+    return values

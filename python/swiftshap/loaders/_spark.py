@@ -1,0 +1,142 @@
+"""Spark ML's decision trees, random forests and gradient-boosted trees."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pyspark.ml import classification, regression
+from pyspark.ml.base import Estimator
+from pyspark.ml.linalg import Vectors
+
+from swiftshap._forest import CATEGORICAL, Forest, Link, Nodes
+from swiftshap._schema import Schema
+from swiftshap.loaders._arrays import categorical_features, equal_rounds, starts_of
+from swiftshap.loaders._errors import not_fitted
+from swiftshap.loaders._refusal import NotTreeSumError
+from swiftshap.loaders._self_check import LibraryPredict
+
+_SINGLE = classification.DecisionTreeClassificationModel, regression.DecisionTreeRegressionModel
+_FORESTS = classification.RandomForestClassificationModel, regression.RandomForestRegressionModel
+_BOOSTED = classification.GBTClassificationModel, regression.GBTRegressionModel
+
+
+def read_live(model: Any) -> tuple[Forest, LibraryPredict]:
+    """Tree and forest classifiers give probabilities, and a boosted one its margin."""
+    model = _unwrap(model)
+    trees = _fetch_trees(model)
+    is_boosted, is_classifier = isinstance(model, _BOOSTED), hasattr(model, "numClasses")
+    gives_shares = is_classifier and not is_boosted
+    sizes = [len(tree) for tree in trees]
+    weights = np.repeat(model.treeWeights if is_boosted else np.ones(len(trees)), sizes)
+    nodes = _read_nodes([node for tree in trees for node in tree], gives_shares, weights)
+    n_outputs = nodes.value.shape[1]
+    forest = Forest(
+        schema=Schema(model.numFeatures, categorical=categorical_features(nodes)),
+        nodes=nodes,
+        tree_starts=starts_of(sizes),
+        tree_output=np.zeros(len(trees), np.int32),
+        round_starts=equal_rounds(len(trees), 1),
+        intercept=np.zeros(n_outputs),
+        averaged=not is_boosted,
+        link=Link("logistic", 2.0) if is_classifier and is_boosted else Link(),
+        output_names=tuple(map(str, range(n_outputs))) if gives_shares else None,
+    )
+
+    def predict_one(row: NDArray[np.float64]) -> Any:
+        vector = Vectors.dense(row)
+        if gives_shares:
+            return model.predictProbability(vector).toArray()
+        return model.predictRaw(vector)[1] if is_classifier else model.predict(vector)
+
+    return forest, lambda rows: np.array([predict_one(row) for row in rows])
+
+
+def _unwrap(model: Any) -> Any:
+    model = getattr(model, "bestModel", model)
+    name = type(model).__name__
+    if isinstance(model, Estimator):
+        raise not_fitted()
+    if hasattr(model, "stages"):
+        raise TypeError(
+            f"Cannot explain Spark's {name}, whose stages run only inside Spark. Pass its tree "
+            "model, stages[-1], and explain rows of the feature vectors that it was given."
+        )
+    if not isinstance(model, _SINGLE + _FORESTS + _BOOSTED):
+        raise NotTreeSumError(f"Spark's {name} is not a tree model")
+    return model
+
+
+def _fetch_trees(model: Any) -> list[list[dict[str, Any]]]:
+    """Each tree's nodes in preorder, in the form that Spark saves.
+
+    Asking the JVM for each field of each node would take minutes for a large forest, and saving
+    needs a file system shared with the executors. So Spark's own JSON library writes each tree.
+    """
+    from pyspark import SparkContext
+
+    jvm = SparkContext._jvm
+    if jvm is None or not hasattr(model._java_obj, "_target_id"):
+        raise ValueError(
+            "its trees are not in this process's JVM, as happens with Spark Connect. Save it, and "
+            "load it in a classic Spark session."
+        )
+    jackson = jvm.com.fasterxml.jackson
+    mapper = jackson.databind.ObjectMapper()
+    # A leaf's getSplit() throws, so only the records' own fields are to be written.
+    accessor, visibility = (
+        jackson.annotation.PropertyAccessor,
+        jackson.annotation.JsonAutoDetect.Visibility,
+    )
+    mapper.setVisibility(accessor.ALL, visibility.NONE)
+    mapper.setVisibility(accessor.FIELD, visibility.ANY)
+    mapper.registerModule(jackson.module.scala.DefaultScalaModule())
+    node_data = getattr(jvm.org.apache.spark.ml.tree, "DecisionTreeModelReadWrite$NodeData$")
+    flatten = getattr(node_data, "MODULE$").build
+    trees = [model._java_obj] if isinstance(model, _SINGLE) else model._java_obj.trees()
+    return [json.loads(mapper.writeValueAsString(flatten(tree.rootNode(), 0)))[0] for tree in trees]
+
+
+def _read_nodes(
+    records: list[dict[str, Any]], gives_shares: bool, weights: NDArray[np.float64]
+) -> Nodes:
+    left = np.array([record["leftChild"] for record in records], np.int32)
+    right = np.array([record["rightChild"] for record in records], np.int32)
+    splits = [record["split"] for record in records]
+    threshold = np.full(len(records), np.nan)
+    flags = np.zeros(len(records), np.uint8)  # NaN fails `<=`, so it goes right.
+    listed: list[list[float]] = [[]] * len(records)
+    for node in np.flatnonzero(left >= 0):
+        stored, n_categories = (
+            splits[node]["leftCategoriesOrThreshold"],
+            splits[node]["numCategories"],
+        )
+        if n_categories < 0:
+            threshold[node] = float(stored[0])
+            continue
+        flags[node], listed[node] = CATEGORICAL, stored
+        # Spark keeps the smaller side's categories, and sends any other value to the larger side.
+        if len(stored) > n_categories // 2:
+            listed[node] = sorted(set(range(n_categories)).difference(stored))
+            left[node], right[node] = right[node], left[node]
+
+    # A classifier's statistics are each class's weight; a regressor's start with the total.
+    statistics = np.array([record["impurityStats"] for record in records], np.float64)
+    cover = statistics.sum(axis=1) if gives_shares else statistics[:, 0].copy()
+    if gives_shares:
+        value = statistics / np.where(cover > 0, cover, 1)[:, None]
+    else:
+        value = (weights * [record["prediction"] for record in records])[:, None]
+    return Nodes(
+        left=left,
+        right=right,
+        feature=np.array([split["featureIndex"] for split in splits], np.int32),
+        threshold=threshold,
+        flags=flags,
+        cover=cover,
+        value=value,
+        category_starts=starts_of([len(codes) for codes in listed]),
+        categories=np.array([code for codes in listed for code in codes]).astype(np.int32),
+    )
