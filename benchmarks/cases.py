@@ -8,10 +8,16 @@ from typing import Any
 import pandas as pd
 
 from benchmarks.files import replacing
-from benchmarks.libraries import Library, LightGBM, XGBoost, load_model
+from benchmarks.libraries import (
+    CACHE,
+    CatBoost,
+    Library,
+    LightGBM,
+    ScikitLearn,
+    XGBoost,
+    load_model,
+)
 from benchmarks.tables import TABLES, TARGET, read_table
-
-CACHE = Path(__file__).parent / ".cache"
 
 
 @dataclass(frozen=True)
@@ -53,6 +59,10 @@ RECIPES = {
     ),
     "wide-xgb6": Recipe("wide", *MODELS["xgb6"]),
     "coded-lgb31": Recipe("coded", *MODELS["lgb31"]),
+    "synthetic-forest": Recipe("synthetic", ScikitLearn, {"n_estimators": 20}),
+    "diamonds-forest": Recipe("diamonds", ScikitLearn, {"n_estimators": 20}),
+    "synthetic-cat6": Recipe("synthetic", CatBoost, {"iterations": 500, "depth": 6}),
+    "loans-cat6": Recipe("loans", CatBoost, {"iterations": 500, "depth": 6}),
 }
 
 QUICK_CASES = ("synthetic-xgb6", "loans-lgb31")

@@ -10,7 +10,8 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 import pandas as pd
 
-from benchmarks.libraries import Array, Library, XGBoost
+from benchmarks.cases import Case
+from benchmarks.libraries import Array, CatBoost, Library, XGBoost, library_of
 from benchmarks.tables import with_codes
 
 Container = Literal["array", "frame"]
@@ -39,6 +40,12 @@ class Contender(ABC):
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
+
+    @classmethod
+    def scalable_on(cls, case: Case) -> bool:
+        # CatBoost switches to tables once a batch is large enough, and shap hands its work to it.
+        runs_catboost = cls in (Native, Shap) and library_of(case.model_path) is CatBoost
+        return cls.scalable and not runs_catboost
 
     @classmethod
     def takes_categories(cls, setup: Setup) -> bool:

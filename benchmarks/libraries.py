@@ -1,23 +1,30 @@
 """One interface to the libraries that train the models. Each is imported on first use."""
 
+import pickle
+import tempfile
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from benchmarks.tables import with_codes
+
 Array = NDArray[np.floating[Any]]
 
 N_ROUNDS = 100
+CACHE = Path(__file__).parent / ".cache"
 
 
 class Library(ABC):
     """A loaded model, and what its own library can do with it."""
 
     model: Any
+    #: Otherwise the model is trained on category codes, and every contender is given those.
+    takes_categories: ClassVar[bool] = True
 
     def __init__(self, threads: int) -> None:
         self._threads = threads
@@ -109,7 +116,82 @@ class LightGBM(Library):
         return flat.reshape(len(X), -1, X.shape[1] + 1)
 
 
+class ScikitLearn(Library):
+    takes_categories = False
+
+    def __init__(self, path: Path, threads: int) -> None:
+        super().__init__(threads)
+        self.model = pickle.loads(path.read_bytes())
+
+    @staticmethod
+    def train(X: pd.DataFrame, y: pd.Series, parameters: Mapping[str, Any]) -> bytes:
+        from sklearn.ensemble import RandomForestRegressor
+
+        forest = RandomForestRegressor(random_state=0, **parameters)
+        return pickle.dumps(forest.fit(with_codes(X).to_numpy(np.float64), y))
+
+    def feature_names(self) -> list[str]:
+        return []
+
+    def predict(self, X: Any) -> Any:
+        self.model.n_jobs = self._threads_for(X)
+        return self.model.predict(np.asarray(X))
+
+    def values(self, X: Any) -> Any:
+        raise NotImplementedError("scikit-learn has no Shapley values")
+
+
+class CatBoost(Library):
+    # With its own categoricals, no peer but CatBoost itself could take part.
+    takes_categories = False
+
+    def __init__(self, path: Path, threads: int) -> None:
+        import catboost
+
+        super().__init__(threads)
+        self.model = catboost.CatBoostRegressor().load_model(str(path))
+        self._pool_type = catboost.Pool
+
+    @staticmethod
+    def train(X: pd.DataFrame, y: pd.Series, parameters: Mapping[str, Any]) -> bytes:
+        import catboost
+
+        model = catboost.CatBoostRegressor(verbose=0, allow_writing_files=False, **parameters)
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "model.cbm")
+            model.fit(with_codes(X), y).save_model(str(path))
+            return path.read_bytes()
+
+    def feature_names(self) -> list[str]:
+        return list(self.model.feature_names_)
+
+    def predict(self, X: Any) -> Any:
+        return self.model.predict(X, "RawFormulaVal", thread_count=self._threads_for(X))
+
+    def values(self, X: Any) -> Any:
+        return self._explain(X, "ShapValues").reshape(len(X), -1, X.shape[1] + 1)
+
+    def interactions(self, X: Any) -> Any:
+        width = X.shape[1] + 1
+        return self._explain(X, "ShapInteractionValues").reshape(len(X), -1, width, width)
+
+    def _explain(self, X: Any, kind: str) -> Any:
+        pool = self._pool_type(X, thread_count=self._threads_for(X))
+        # Its threads also share out the tables that it prepares on each call.
+        return self.model.get_feature_importance(pool, type=kind, thread_count=self._threads)
+
+
+def library_of(path: Path) -> type[XGBoost | LightGBM | CatBoost | ScikitLearn]:
+    """The library that wrote a saved model."""
+    with path.open("rb") as file:
+        start = file.read(4)
+    # Only the harness's own models are unpickled, never one that a user names.
+    if path.resolve().parent == CACHE.resolve() and start.startswith(pickle.PROTO):
+        return ScikitLearn
+    if start == b"CBM1":
+        return CatBoost
+    return LightGBM if start == b"tree" else XGBoost
+
+
 def load_model(path: Path, threads: int) -> Library:
-    """Load a saved model with the library that wrote it."""
-    library = LightGBM if path.read_bytes().startswith(b"tree") else XGBoost
-    return library(path, threads)
+    return library_of(path)(path, threads)

@@ -13,7 +13,7 @@ from benchmarks.cases import Case
 from benchmarks.contenders import Contender, Setup
 from benchmarks.libraries import Array, load_model
 from benchmarks.memory import PeakMemory
-from benchmarks.tables import take_rows
+from benchmarks.tables import take_rows, with_codes
 from benchmarks.tasks import Job
 
 CHECKED_ROWS = 16
@@ -34,6 +34,8 @@ class FirstCall:
 @lru_cache(maxsize=1)
 def load_case(case: Case, interactions: bool, threads: int) -> tuple[pd.DataFrame, Setup]:
     table, library = case.load_table(), load_model(case.model_path, threads)
+    if not library.takes_categories:
+        table = with_codes(table)
     n_outputs = library.predict(table.iloc[:1]).size
     return table, Setup(library, table.shape[1], n_outputs, interactions, threads)
 
