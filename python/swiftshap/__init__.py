@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from swiftshap import _core, loaders
 from swiftshap._explanation import Explanation
 from swiftshap.explainers.tree import TreeExplainer
 
-__all__ = ["Explanation", "TreeExplainer", "build_info", "loaders"]
+if TYPE_CHECKING:
+    from swiftshap import games
+
+__all__ = ["Explanation", "TreeExplainer", "build_info", "games", "loaders"]
 __version__ = _core.__version__
+
+#: These load on first use, which keeps the import fast.
+_SUBPACKAGES = ("games",)
 
 
 def build_info() -> dict[str, str | int]:
@@ -17,3 +26,15 @@ def build_info() -> dict[str, str | int]:
         "simd": _core.chosen_simd(),
         "threads": _core.available_cpus(),
     }
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})
+
+
+if not TYPE_CHECKING:  # A type checker would accept any misspelt name.
+
+    def __getattr__(name: str) -> object:
+        if name in _SUBPACKAGES:
+            return import_module(f"swiftshap.{name}")
+        raise AttributeError(f"module 'swiftshap' has no attribute {name!r}")
