@@ -1,6 +1,7 @@
 #include "explain/line_tables.h"
 
 #include <algorithm>
+#include <atomic>
 #include <utility>
 
 namespace swiftshap {
@@ -24,12 +25,11 @@ template <class T>
 LineTables<T>::LineTables(const std::vector<ScalarTree>& trees, const Choice& is_worthwhile,
                           const Control& control) {
   size_t size = 0;
-  size_t bytes_left = kMaxTableBytes;
-  const auto take = [&](const ScalarTree& tree, TreeBuilder& builder) {
-    Partition parts = partition(tree, builder);
-    if (parts.fragments.empty() || !is_worthwhile(tree, parts)) return false;
+  std::atomic<size_t> bytes_left = kMaxTableBytes;
+  const auto take = [&](Partition& parts) {
     const size_t bytes = bytes_needed<T>(parts);
-    if (bytes > std::exchange(bytes_left, bytes_left - std::min(bytes, bytes_left))) return false;
+    if (bytes == 0 || bytes > bytes_left.exchange(bytes_left - std::min<size_t>(bytes, bytes_left)))
+      return false;
     for (Fragment& fragment : parts.fragments) {
       line_starts_.push_back(size);
       size += static_cast<size_t>(fragment.n_lines()) * kLineWidth;
@@ -41,11 +41,27 @@ LineTables<T>::LineTables(const std::vector<ScalarTree>& trees, const Choice& is
       rest_.push_back(&remainders_.emplace_back(std::move(parts.rest)));
     return true;
   };
-  run_ranges(trees.size(), 1, 1, control, [&](Worker&) {
-    return [&, builder = TreeBuilder()](size_t i) mutable {
-      if (bytes_left == 0 || !take(trees[i], builder)) rest_.push_back(&trees[i]);
-    };
-  });
+  // Threads cut the trees, and then take them in order.
+  constexpr size_t kTreesPerTask = 8;
+  constexpr double kCyclesPerTree = 5e4;
+  const int n_threads = control.threads_for(kCyclesPerTree * static_cast<double>(trees.size()));
+  run_tasks(
+      (trees.size() + kTreesPerTask - 1) / kTreesPerTask, n_threads, control, [&](Worker& worker) {
+        TreeBuilder builder;
+        while (const auto task = worker.next_task()) {
+          const ScalarTree* some = &trees[*task * kTreesPerTask];
+          std::vector<Partition> cut(std::min(kTreesPerTask, trees.size() - *task * kTreesPerTask));
+          for (size_t i = 0; i < cut.size() && bytes_left != 0; ++i) {
+            cut[i] = partition(some[i], builder);
+            if (!is_worthwhile(some[i], cut[i])) cut[i] = {};
+            worker.checkpoint(1000.0 * static_cast<double>(some[i].splits.size()));
+          }
+          worker.wait_for_earlier_tasks();
+          for (size_t i = 0; i < cut.size(); ++i) {
+            if (!take(cut[i])) rest_.push_back(&some[i]);
+          }
+        }
+      });
   lines_.reserve(size);
   const KeyTest* tests = tests_.data();
   const int32_t* cells = cells_.data();

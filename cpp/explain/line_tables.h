@@ -19,7 +19,7 @@ inline bool has_small_tables(const ScalarForest& forest) { return forest.n_split
 
 /// Whether that many rows justify building tables. Those of a large forest take long to write.
 inline bool tables_suit(const ScalarForest& forest, size_t n_rows) {
-  return n_rows >= (has_small_tables(forest) ? 256 : 4096);
+  return n_rows >= (has_small_tables(forest) ? 3 : 4096);
 }
 
 /// A table for each fragment of the trees that gain from them, and whatever is left of the forest.

@@ -6,8 +6,10 @@
 #include <cstring>
 #include <limits>
 #include <map>
+#include <numeric>
 #include <stdexcept>
 #include <string>
+#include <unordered_map>
 #include <utility>
 
 namespace swiftshap {
@@ -50,6 +52,11 @@ void gather(const char* first, ptrdiff_t stride, int count, double* values) {
   }
 }
 
+/// Opposite infinities also count. A sum is much faster than a test of each value.
+bool may_hold_nan(const double* values, int count) {
+  return std::isnan(std::reduce(values, values + count));
+}
+
 double round_to_float32(double value) { return static_cast<float>(value); }
 
 }  // namespace
@@ -62,6 +69,7 @@ Router::Router(std::span<const SplitRule> rules, const InputRules& input,
   std::map<std::pair<int32_t, bool>, std::vector<size_t>> rules_of_source;
   for (size_t i = 0; i < rules.size(); ++i) {
     rules_of_source[{rules[i].feature, (rules[i].flags & kCategorical) != 0}].push_back(i);
+    has_zero_as_missing_ |= (rules[i].flags & kZeroIsMissing) != 0;
   }
   for (auto& [key, members] : rules_of_source) {
     const auto [feature, is_categorical] = key;
@@ -102,42 +110,53 @@ void Router::add_numeric(std::span<const SplitRule> rules, std::span<const size_
 void Router::add_categorical(std::span<const SplitRule> rules, std::span<const size_t> members,
                              std::span<Condition> conditions) {
   // Equal splits share a bit. Their order here also brings equal flags together.
-  std::map<std::pair<uint8_t, std::vector<int32_t>>, std::vector<size_t>> equal_rules;
-  for (const size_t i : members) {
-    const auto listed = rules[i].categories;
-    equal_rules[{rules[i].flags, {listed.begin(), listed.end()}}].push_back(i);
+  const auto precedes = [&](size_t i, size_t j) {
+    const SplitRule &a = rules[i], &b = rules[j];
+    if (a.flags != b.flags) return a.flags < b.flags;
+    if (a.categories.size() != b.categories.size())
+      return a.categories.size() < b.categories.size();
+    return std::lexicographical_compare(a.categories.begin(), a.categories.end(),
+                                        b.categories.begin(), b.categories.end());
+  };
+  std::vector<size_t> sorted(members.begin(), members.end());
+  std::sort(sorted.begin(), sorted.end(), precedes);
+  std::unordered_map<int32_t, size_t> rank_of{{0, 0}};  // never empty, which the search relies on
+  std::vector<size_t> distinct;
+  for (const size_t i : sorted) {
+    if (!distinct.empty() && !precedes(distinct.back(), i)) continue;
+    distinct.push_back(i);
+    for (const int32_t category : rules[i].categories) rank_of.try_emplace(category);
   }
-  std::vector<int32_t> known{0};  // never empty, which the search relies on
-  for (const auto& [rule, _] : equal_rules) {
-    known.insert(known.end(), rule.second.begin(), rule.second.end());
-  }
+  std::vector<double>& known = sources_.back().bounds;
+  for (const auto& [category, _] : rank_of) known.push_back(category);
   std::sort(known.begin(), known.end());
-  known.erase(std::unique(known.begin(), known.end()), known.end());
-  sources_.back().bounds.assign(known.begin(), known.end());
+  for (size_t rank = 0; rank < known.size(); ++rank)
+    rank_of[static_cast<int32_t>(known[rank])] = rank;
 
-  category_bytes_ += equal_rules.size() / 8 * known.size();
+  category_bytes_ += distinct.size() / 8 * known.size();
   if (category_bytes_ > kMaxCategoryBytes) {
     throw std::invalid_argument("feature " + std::to_string(sources_.back().feature) + " has " +
-                                std::to_string(equal_rules.size()) + " different splits over " +
+                                std::to_string(distinct.size()) + " different splits over " +
                                 std::to_string(known.size()) +
                                 " categories, which is past the limit of 1 GiB of category sets");
   }
   uint8_t bit = 0;
-  for (const auto& [rule, equal] : equal_rules) {
-    const bool zero_is_missing = (rule.first & kZeroIsMissing) != 0;
+  auto member = sorted.begin();
+  for (const size_t first : distinct) {
+    const SplitRule& rule = rules[first];
+    const bool zero_is_missing = (rule.flags & kZeroIsMissing) != 0;
     if (bit == 0 || columns_.back().zero_is_missing != zero_is_missing) {
       columns_.push_back({zero_is_missing, 0xFF, 0, std::vector<uint8_t>(known.size() + 1, 0xFF)});
       bit = 1;
     }
     Column& column = columns_.back();
     const auto go_left = static_cast<uint8_t>(~bit);
-    if ((rule.first & kMissingGoesLeft) != 0) column.code_if_missing &= go_left;
-    for (const int32_t category : rule.second) {
-      const auto rank = std::lower_bound(known.begin(), known.end(), category) - known.begin();
-      column.code_of_rank[rank] &= go_left;
+    if ((rule.flags & kMissingGoesLeft) != 0) column.code_if_missing &= go_left;
+    for (const int32_t category : rule.categories)
+      column.code_of_rank[rank_of[category]] &= go_left;
+    for (; member != sorted.end() && !precedes(first, *member); ++member) {
+      conditions[*member] = {static_cast<int32_t>(columns_.size() - 1), bit, 0};
     }
-    for (const size_t i : equal)
-      conditions[i] = {static_cast<int32_t>(columns_.size() - 1), bit, 0};
     bit = static_cast<uint8_t>(bit << 1);
   }
 }
@@ -184,6 +203,7 @@ void Router::encode_tile(const Rows& rows, size_t first, int count, uint8_t* cod
   // NOLINTEND(*-member-init)
   const double missing_value = input_.missing_value;
   const double zero_band = input_.zero_band;
+  const bool always_check = has_zero_as_missing_ || !std::isnan(missing_value);
   for (const Source& source : sources_) {
     read(rows, first, count, source.feature, values.data());
     if (source.is_categorical) {
@@ -191,7 +211,8 @@ void Router::encode_tile(const Rows& rows, size_t first, int count, uint8_t* cod
     } else {
       rank(source.bounds, values.data(), count, ranks.data());
     }
-    for (int i = 0; i < count; ++i) {
+    const bool has_gaps = always_check || may_hold_nan(values.data(), count);
+    for (int i = 0; has_gaps && i < count; ++i) {
       is_missing[0][i] = static_cast<uint8_t>(std::isnan(values[i]) | (values[i] == missing_value));
       is_missing[1][i] = is_missing[0][i] | static_cast<uint8_t>(std::abs(values[i]) <= zero_band);
     }
@@ -207,6 +228,7 @@ void Router::encode_tile(const Rows& rows, size_t first, int count, uint8_t* cod
           out[i] = static_cast<uint8_t>(std::clamp(ranks[i] - first_rank, 0, kCutsPerColumn));
         }
       }
+      if (!has_gaps) continue;
       const uint8_t* missing = is_missing[column.zero_is_missing ? 1 : 0].data();
       const uint8_t code_if_missing = column.code_if_missing;
       for (int i = 0; i < count; ++i) out[i] = missing[i] != 0 ? code_if_missing : out[i];

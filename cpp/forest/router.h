@@ -77,6 +77,7 @@ class Router {
   std::vector<Source> sources_;
   std::vector<Column> columns_;
   size_t category_bytes_ = 0;
+  bool has_zero_as_missing_ = false;
 };
 
 }  // namespace swiftshap

@@ -3,6 +3,7 @@
 
 #include "kernels/covers.h"
 #include "kernels/dense_leaf.h"
+#include "kernels/keys.h"
 #include "kernels/lookup.h"
 #include "kernels/sparse_leaf.h"
 #include "kernels/sweep.h"
@@ -20,7 +21,7 @@ Kernels<T> kernels() {  // NOLINT(misc-use-internal-linkage): dispatch.cpp decla
       .sweep = sweep,
       .look_up = look_up<T>,
       .count_leaves = count_leaves,
-      .find_patterns = find_patterns,
+      .keys = {find_wider_keys<Pattern>, find_wider_keys<ShortKey>, number_keys},
       .solve_densely = solve_densely<T>,
       .solve_sparsely = solve_sparsely<T>,
       .add_lines = add_numbered_lines<T>,

@@ -145,6 +145,9 @@ struct KeyTest {
 
 /// A key of any width, or a set of players.
 using Pattern = uint64_t;
+/// Most keys fit this, which is several times faster to work with.
+using ShortKey = uint16_t;
+constexpr int kShortKeyBits = 16;
 
 /// A table of lines, and the sums that each position in a line adds to.
 template <class T>
@@ -183,6 +186,21 @@ struct LeafCount {
   const double* weights;  // per row; null if they are all 1
   double* covers;         // per node
   Visit* stack;           // one per leaf
+};
+
+/// Scratch for numbering short keys. The first two have an entry for every possible key.
+struct Numbering {
+  uint8_t* seen;  // all zero between calls
+  ShortKey* numbers;
+  Pattern* distinct;
+};
+
+struct KeyKernels {
+  /// Each writes every row's key. They are fastest when the tests are sorted by byte.
+  void (*find)(const KeyTest* tests, size_t n_tests, const Codes& rows, Pattern* keys);
+  void (*find_short)(const KeyTest* tests, size_t n_tests, const Codes& rows, ShortKey* keys);
+  /// Lists the distinct keys, replaces each key by its place among them, and returns their count.
+  size_t (*number)(ShortKey* keys, size_t n_rows, int n_bits, const Numbering& numbering);
 };
 
 /// A key holds one bit for each player on a path, and one more for the last split.
@@ -242,9 +260,7 @@ struct Kernels {
 
   /// Adds the weight of the rows that reach each leaf of one tree to its cover.
   void (*count_leaves)(const LeafCount& count, const Codes& rows);
-  /// Writes each row's key, and may write to the rest of the last tile. Fastest when the tests are
-  /// sorted by byte.
-  void (*find_patterns)(const KeyTest* tests, size_t n_tests, const Codes& rows, Pattern* keys);
+  KeyKernels keys;
   /// Solves a leaf for all 2^n_players patterns at once.
   /// @param scratch  max(2^n_players, kLineWidth) numbers, times 4, or times 7 if there are pairs.
   void (*solve_densely)(const LeafGame<T>& game, const Points* passes, size_t n_passes,
@@ -253,7 +269,7 @@ struct Kernels {
   /// @param scratch  5 words for each background key, rounded up to 64 keys.
   void (*solve_sparsely)(const LeafGame<T>& game, const Integrals& integrals, uint64_t* scratch);
   /// Adds line `line_of_row[i]` to the sums of row `i`. Reads `line_of_row` to the end of a tile.
-  void (*add_lines)(const Table<T>& table, size_t line_size, const Pattern* line_of_row,
+  void (*add_lines)(const Table<T>& table, size_t line_size, const ShortKey* line_of_row,
                     const Block<T>& block);
 };
 

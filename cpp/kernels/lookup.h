@@ -2,58 +2,10 @@
 #pragma once
 
 #include "kernels/kernels.h"
-#include "kernels/route.h"
+#include "kernels/keys.h"
 #include "simd/vec.h"
 
 namespace swiftshap::SWIFTSHAP_TARGET {
-
-/// Writes the keys of the first `Vectors` vectors of rows.
-template <int Vectors>
-SWIFTSHAP_INLINE void find_some_keys(const KeyTest* tests, int n_tests, const uint8_t* codes,
-                                     size_t pitch, uint8_t* keys) {
-  Bytes found[Vectors] = {};
-  for (const KeyTest* test = tests; test < tests + n_tests; ++test) {
-    const uint8_t if_left = test->side == 0 ? test->bit : 0;
-    SWIFTSHAP_UNROLL
-    for (int i = 0; i < Vectors; ++i) {
-      found[i] |= (right_flags(test->condition, codes, pitch, i) & test->bit) ^ if_left;
-    }
-  }
-  SWIFTSHAP_UNROLL
-  for (int i = 0; i < Vectors; ++i, keys += kVectorBytes) store(keys, found[i]);
-}
-
-/// Writes whole vectors of keys.
-SWIFTSHAP_INLINE void find_keys(const KeyTest* tests, int n_tests, const Codes& rows,
-                                uint8_t* keys) {
-  constexpr size_t kTogether = 4;
-  size_t row = 0;
-  for (; row + (kTogether - 1) * kVectorBytes < rows.n_rows; row += kTogether * kVectorBytes) {
-    find_some_keys<kTogether>(tests, n_tests, rows.codes + row, rows.pitch, keys + row);
-  }
-  for (; row < rows.n_rows; row += kVectorBytes) {
-    find_some_keys<1>(tests, n_tests, rows.codes + row, rows.pitch, keys + row);
-  }
-}
-
-inline void find_patterns(const KeyTest* tests, size_t n_tests, const Codes& rows, Pattern* keys) {
-  alignas(kTileRows) uint8_t bytes[kMaxLookupRows];
-  const KeyTest* end = tests + n_tests;
-  for (size_t first = 0; first < rows.n_rows; first += kMaxLookupRows) {
-    const Codes some = rows.part(first, kMaxLookupRows);
-    Pattern* __restrict out = keys + first;
-    for (const KeyTest *run = tests, *next = tests; run < end; run = next) {
-      while (next < end && next->byte == run->byte) ++next;
-      find_keys(run, static_cast<int>(next - run), some, bytes);
-      const int shift = 8 * run->byte;
-      if (run == tests) {
-        for (size_t i = 0; i < some.n_rows; ++i) out[i] = Pattern{bytes[i]} << shift;
-      } else {
-        for (size_t i = 0; i < some.n_rows; ++i) out[i] |= Pattern{bytes[i]} << shift;
-      }
-    }
-  }
-}
 
 /// Brings the next table into the cache a little at a time, while the current one is applied.
 struct Prefetcher {
@@ -113,7 +65,7 @@ SWIFTSHAP_INLINE void add_lines(const Table<T>& table, size_t line_size, const K
 }
 
 template <class T>
-void add_numbered_lines(const Table<T>& table, size_t line_size, const Pattern* line_of_row,
+void add_numbered_lines(const Table<T>& table, size_t line_size, const ShortKey* line_of_row,
                         const Block<T>& block) {
   // A line's later chunks are used while its first is still in the cache.
   constexpr size_t kRowsAtOnce = 256;
@@ -123,8 +75,26 @@ void add_numbered_lines(const Table<T>& table, size_t line_size, const Pattern* 
   }
 }
 
+/// A few rows read little of each table, so their own lines are fetched, some tables ahead.
+template <class T>
+void look_up_few(const KeyedTable<T>* tables, size_t n_tables, const Block<T>& block) {
+  constexpr size_t kAhead = 16;
+  alignas(kTileRows) uint8_t keys[kAhead][kTileRows];
+  for (size_t i = 0; i < n_tables + kAhead; ++i) {
+    uint8_t* own = keys[i % kAhead];
+    if (i >= kAhead) add_lines(tables[i - kAhead].table, kLineWidth, own, block, NoPrefetcher{});
+    if (i >= n_tables) continue;
+    find_keys(tables[i].tests, tables[i].n_tests, block, own);
+    // The lanes past the last row all read the line that follows it here.
+    for (size_t row = 0; row <= block.n_rows; ++row) {
+      prefetch(tables[i].table.lines + own[row] * kLineWidth);
+    }
+  }
+}
+
 template <class T>
 void look_up(const KeyedTable<T>* tables, size_t n_tables, const Block<T>& block) {
+  if (block.n_rows <= kTileRows / 2) return look_up_few(tables, n_tables, block);
   alignas(kTileRows) uint8_t keys[kMaxLookupRows];
   const size_t n_squares = (block.n_rows + kSide<T> - 1) / kSide<T>;
   const size_t step_per_line = sizeof(T) * kLineWidth * 256 / n_squares;  // in 256ths of a byte

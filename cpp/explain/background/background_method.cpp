@@ -60,7 +60,7 @@ BackgroundMethod<T>::Tabulated::Tabulated(const BackgroundContext<T>& context, I
   const double per_table = 5000 + static_cast<double>(background.rows().n_rows);
   const int n_threads = control.threads_for(per_table * static_cast<double>(fragments.size()));
   run_ranges(fragments.size(), 16, n_threads, control, [&](Worker& worker) {
-    return [&, group = LeafGroup(), counter = KeyCounter(background, context.kernels.find_patterns),
+    return [&, group = LeafGroup(), counter = KeyCounter(background, context.kernels.keys),
             solver = LeafSolver<T>(context.kernels, context.quadrature, index,
                                    background.total_weight(), worker)](size_t i) mutable {
       group.assign(fragments[i]);

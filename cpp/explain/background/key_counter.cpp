@@ -1,55 +1,23 @@
 #include "explain/background/key_counter.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <type_traits>
 
 namespace swiftshap {
-namespace {
 
-constexpr int kMaxDirectBits = 18;
-
-}  // namespace
-
-void KeyNumbers::reset(int n_bits, size_t n_rows) {
-  if (!is_hashed_) {
-    for (const Pattern key : distinct()) direct_[key] = 0;
-  }
+void HashedNumbers::reset(size_t n_rows) {
   count_ = 0;
-  distinct_.reserve(n_rows + 1);
-  is_hashed_ = n_bits > kMaxDirectBits;
-  if (is_hashed_) {
-    hashed_.assign(std::bit_ceil(3 * n_rows), 0);
-  } else if (direct_.size() >> n_bits == 0) {
-    direct_.resize(size_t{1} << n_bits);
-  }
+  distinct_.reserve(n_rows);
+  numbers_.assign(std::bit_ceil(3 * n_rows), 0);
 }
 
-void KeyNumbers::number(std::span<Pattern> keys) {
-  return is_hashed_ ? number_by_hash(keys) : number_directly(keys);
-}
-
-void KeyNumbers::number_directly(std::span<Pattern> keys) {
-  // Branches here would be unpredictable, and one pass would chain each step to the last.
-  uint32_t* numbers = direct_.data();
-  Pattern* distinct = distinct_.data();
-  size_t count = count_;
-  for (const Pattern key : keys) {
-    const uint32_t number = numbers[key];
-    numbers[key] = std::max(number, 1U);
-    distinct[count] = key;
-    count += number == 0 ? 1 : 0;
-  }
-  for (size_t i = count_; i < count; ++i) numbers[distinct[i]] = i + 1;
-  for (Pattern& key : keys) key = numbers[key] - 1;
-  count_ = count;
-}
-
-void KeyNumbers::number_by_hash(std::span<Pattern> keys) {
+void HashedNumbers::number(std::span<Pattern> keys) {
   constexpr uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
-  const size_t mask = hashed_.size() - 1;
+  const size_t mask = numbers_.size() - 1;
   const int shift = std::countl_zero(uint64_t{mask});
-  uint32_t* numbers = hashed_.data();
+  uint32_t* numbers = numbers_.data();
   Pattern* distinct = distinct_.data();
   size_t count = count_;
   for (Pattern& key : keys) {
@@ -64,65 +32,105 @@ void KeyNumbers::number_by_hash(std::span<Pattern> keys) {
   count_ = count;
 }
 
+std::span<const Pattern> LineFinder::find(const LeafGroup& group, const Codes& rows) {
+  ShortKey* lines = line_of_row_.reserve(rows.n_rows + kTileRows);
+  std::fill_n(lines + rows.n_rows, kTileRows, 0);
+  Pattern* patterns = patterns_.reserve(rows.n_rows);
+  const size_t n_keys = size_t{1} << std::min(group.n_bits, kShortKeyBits);
+  if (group.n_bits > kShortKeyBits || n_keys > 256 * rows.n_rows) {
+    kernels_.find(group.tests.data(), group.tests.size(), rows, patterns);
+    hashed_.reset(rows.n_rows);
+    hashed_.number({patterns, rows.n_rows});
+    std::copy_n(patterns, rows.n_rows, lines);
+    return hashed_.distinct();
+  }
+  kernels_.find_short(group.tests.data(), group.tests.size(), rows, lines);
+  // With this many rows, solving every key is cheaper than finding out which occur.
+  if (rows.n_rows / 16 >= n_keys) {
+    while (every_key_.size() < n_keys) every_key_.push_back(every_key_.size());
+    return {every_key_.data(), n_keys};
+  }
+  seen_.resize(std::max(seen_.size(), n_keys + kTileRows));
+  const Numbering numbering{seen_.data(), numbers_.reserve(n_keys), patterns};
+  return {patterns, kernels_.number(lines, rows.n_rows, group.n_bits, numbering)};
+}
+
 const Histogram& KeyCounter::count(const LeafGroup& group) {
   result_.keys.clear();
   result_.weights.clear();
-  if (group.n_bits > kMaxDirectBits || background_.rows().n_rows >> group.n_bits == 0) {
-    count_distinct_keys(group);
-  } else if (background_.weights(0) == nullptr) {
-    count_every_key(group, counts_);  // integers are faster to increment
+  const Codes rows = background_.rows();
+  if (group.n_bits <= kShortKeyBits && rows.n_rows >> group.n_bits != 0) {
+    // Integers are faster to increment.
+    background_.weights(0) == nullptr ? count_every_key(group, counts_)
+                                      : count_every_key(group, weights_);
+  } else if (rows.n_rows <= LineFinder::kMaxRows) {
+    const std::span<const Pattern> keys = finder_.find(group, rows);
+    add_rows(keys, finder_.line_of_row(), 0, rows.n_rows);
   } else {
-    count_every_key(group, weights_);
+    count_wide_keys(group);
   }
   return result_;
 }
 
-/// Calls `visit(keys, weights)` on consecutive rows.
-template <class Visit>
-void KeyCounter::for_each_chunk(const LeafGroup& group, Visit visit) {
-  const Codes rows = background_.rows();
-  for (size_t first = 0; first < rows.n_rows; first += kMaxLookupRows) {
-    const Codes chunk = rows.part(first, kMaxLookupRows);
-    find_patterns_(group.tests.data(), group.tests.size(), chunk, keys_.data());
-    visit(std::span(keys_.data(), chunk.n_rows), background_.weights(first));
-  }
-}
-
 template <class Weight>
 void KeyCounter::count_every_key(const LeafGroup& group, std::vector<Weight>& totals) {
-  totals.assign(size_t{1} << group.n_bits, 0);
-  for_each_chunk(group, [out = totals.data()](std::span<Pattern> keys,
-                                              [[maybe_unused]] const double* weights) {
-    const size_t n_rows = keys.size();
-    SWIFTSHAP_UNROLL
-    for (size_t i = 0; i < n_rows; ++i) {
-      if constexpr (std::is_integral_v<Weight>) {
-        ++out[keys[i]];
-      } else {
-        out[keys[i]] += weights[i];
-      }
+  // Neighbouring rows often have the same key. Separate copies keep them from waiting in line.
+  constexpr size_t kCopies = 4;
+  const Codes rows = background_.rows();
+  const size_t n_keys = size_t{1} << group.n_bits;
+  const size_t stride = n_keys * kCopies * 4 <= rows.n_rows ? n_keys + 16 : 0;
+  totals.assign(n_keys + (kCopies - 1) * stride, 0);
+  Weight* out = totals.data();
+  std::array<ShortKey, kMaxLookupRows> keys;  // NOLINT(*-member-init): written before it is read
+  for (size_t first = 0; first < rows.n_rows; first += keys.size()) {
+    const Codes some = rows.part(first, keys.size());
+    kernels_.find_short(group.tests.data(), group.tests.size(), some, keys.data());
+    const double* weights = background_.weights(first);
+    const auto add = [&](size_t row, size_t copy) {
+      (out + copy * stride)[keys[row]] += std::is_integral_v<Weight> ? 1 : Weight(weights[row]);
+    };
+    size_t row = 0;
+    for (; row + 2 * kCopies <= some.n_rows; row += 2 * kCopies) {
+      SWIFTSHAP_UNROLL
+      for (size_t i = 0; i < 2 * kCopies; ++i) add(row + i, i % kCopies);
     }
-  });
-  result_.keys.resize(totals.size());
+    for (; row < some.n_rows; ++row) add(row, 0);
+  }
+  for (size_t copy = 1; stride != 0 && copy < kCopies; ++copy) {
+    std::transform(out, out + n_keys, out + copy * stride, out, std::plus());
+  }
+  result_.keys.resize(n_keys);
   size_t count = 0;
-  for (Pattern key = 0; key < totals.size(); ++key) {
+  for (Pattern key = 0; key < n_keys; ++key) {
     result_.keys[count] = key;
-    count += totals[key] != 0 ? 1 : 0;
+    count += out[key] != 0 ? 1 : 0;
   }
   result_.keys.resize(count);
   result_.weights.resize(count);
-  for (size_t i = 0; i < count; ++i) result_.weights[i] = totals[result_.keys[i]];
+  for (size_t i = 0; i < count; ++i) result_.weights[i] = out[result_.keys[i]];
 }
 
-void KeyCounter::count_distinct_keys(const LeafGroup& group) {
-  numbers_.reset(group.n_bits, background_.rows().n_rows);
-  for_each_chunk(group, [&](std::span<Pattern> keys, const double* weights) {
-    numbers_.number(keys);
-    result_.weights.resize(numbers_.distinct().size());
-    double* totals = result_.weights.data();
-    for (size_t i = 0; i < keys.size(); ++i) totals[keys[i]] += weights != nullptr ? weights[i] : 1;
-  });
-  result_.keys.assign(numbers_.distinct().begin(), numbers_.distinct().end());
+void KeyCounter::count_wide_keys(const LeafGroup& group) {
+  const Codes rows = background_.rows();
+  hashed_.reset(rows.n_rows);
+  std::array<Pattern, kMaxLookupRows> keys{};
+  for (size_t first = 0; first < rows.n_rows; first += keys.size()) {
+    const Codes some = rows.part(first, keys.size());
+    kernels_.find(group.tests.data(), group.tests.size(), some, keys.data());
+    hashed_.number({keys.data(), some.n_rows});
+    add_rows(hashed_.distinct(), keys.data(), first, some.n_rows);
+  }
+}
+
+/// @param keys  Those of the result so far, and then any new ones.
+template <class Line>
+void KeyCounter::add_rows(std::span<const Pattern> keys, const Line* line_of_row, size_t first,
+                          size_t count) {
+  result_.keys.insert(result_.keys.end(), keys.begin() + result_.keys.size(), keys.end());
+  result_.weights.resize(keys.size());
+  double* totals = result_.weights.data();
+  const double* weights = background_.weights(first);
+  for (size_t i = 0; i < count; ++i) totals[line_of_row[i]] += weights != nullptr ? weights[i] : 1;
 }
 
 }  // namespace swiftshap

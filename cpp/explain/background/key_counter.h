@@ -13,24 +13,41 @@
 
 namespace swiftshap {
 
-/// Numbers keys in the order in which they first occur.
-class KeyNumbers {
+/// Numbers keys of any width in the order in which they first occur.
+class HashedNumbers {
  public:
-  /// Forgets earlier keys, and prepares for up to `n_rows` keys of that many bits.
-  void reset(int n_bits, size_t n_rows);
+  /// Forgets earlier keys, and prepares for up to `n_rows`.
+  void reset(size_t n_rows);
   /// Replaces each key by its number.
   void number(std::span<Pattern> keys);
   [[nodiscard]] std::span<const Pattern> distinct() const { return {distinct_.data(), count_}; }
 
  private:
-  void number_directly(std::span<Pattern> keys);
-  void number_by_hash(std::span<Pattern> keys);
-
-  // Both tables hold a key's number plus one, or 0.
-  std::vector<uint32_t> direct_, hashed_;
-  bool is_hashed_ = false;
+  std::vector<uint32_t> numbers_;  // a key's number plus one, or 0
   Buffer<Pattern> distinct_;
   size_t count_ = 0;
+};
+
+/// One thread's means of giving each row a line in a table of the keys that occur.
+class LineFinder {
+ public:
+  static constexpr size_t kMaxRows = size_t{1} << kShortKeyBits;
+
+  explicit LineFinder(const KeyKernels& kernels) : kernels_(kernels) {}
+
+  /// Returns the key of each line. With many rows, that is every possible key.
+  /// Both results last until the next call.
+  std::span<const Pattern> find(const LeafGroup& group, const Codes& rows);
+  /// Padded with zeros to a whole tile.
+  [[nodiscard]] const ShortKey* line_of_row() const { return line_of_row_.data(); }
+
+ private:
+  KeyKernels kernels_;
+  Buffer<ShortKey> line_of_row_, numbers_;
+  Buffer<Pattern> patterns_;
+  std::vector<uint8_t> seen_;
+  std::vector<Pattern> every_key_;
+  HashedNumbers hashed_;
 };
 
 /// The keys that occur in a background, and the total weight of each.
@@ -42,25 +59,23 @@ struct Histogram {
 /// One thread's means of making histograms.
 class KeyCounter {
  public:
-  using FindPatterns = decltype(Kernels<double>::find_patterns);
-
-  KeyCounter(const Background& background, FindPatterns find_patterns)
-      : background_(background), find_patterns_(find_patterns) {}
+  KeyCounter(const Background& background, const KeyKernels& kernels)
+      : background_(background), kernels_(kernels), finder_(kernels) {}
 
   /// The result lasts until the next call.
   const Histogram& count(const LeafGroup& group);
 
  private:
-  template <class Visit>
-  void for_each_chunk(const LeafGroup& group, Visit visit);
   template <class Weight>
   void count_every_key(const LeafGroup& group, std::vector<Weight>& totals);
-  void count_distinct_keys(const LeafGroup& group);
+  void count_wide_keys(const LeafGroup& group);
+  template <class Line>
+  void add_rows(std::span<const Pattern> keys, const Line* line_of_row, size_t first, size_t count);
 
   const Background& background_;
-  FindPatterns find_patterns_;
-  Buffer<Pattern> keys_{kMaxLookupRows};
-  KeyNumbers numbers_;
+  KeyKernels kernels_;
+  LineFinder finder_;
+  HashedNumbers hashed_;
   std::vector<uint32_t> counts_;
   std::vector<double> weights_;
   Histogram result_;

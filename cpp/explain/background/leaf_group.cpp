@@ -1,6 +1,8 @@
 #include "explain/background/leaf_group.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 
 namespace swiftshap {
 namespace {
@@ -24,14 +26,19 @@ void LeafGroup::assign(const Fragment& fragment) {
   for (int32_t leaf = 2 * n_path_bits; leaf < 2 * std::ssize(splits); ++leaf) {
     if (splits[leaf / 2].leaf[leaf % 2] == 0) continue;
     values.push_back(splits[leaf / 2].leaf[leaf % 2]);
-    for (int key = 0; key < fragment.n_lines(); key += 1 << n_path_bits) {
-      Pattern fails = 0;
-      for (int32_t edge = leaf; edge >= 2 * n_path_bits; edge = splits[edge / 2].parent) {
-        const Split& split = splits[edge / 2];
-        const bool leaves_path = goes_right(split.condition, key) != (edge % 2 == 1);
-        fails |= static_cast<Pattern>(leaves_path) << split.cell;
+    // What the leaf's own splits make of each key bit, when it is clear and when it is set.
+    std::array<std::array<Pattern, 2>, kKeyBits> fails{};
+    for (int32_t edge = leaf; edge >= 2 * n_path_bits; edge = splits[edge / 2].parent) {
+      const Split& split = splits[edge / 2];
+      fails[std::countr_zero(split.condition.mask)][1 - edge % 2] |= Pattern{1} << split.cell;
+    }
+    all_own_fails.resize(values.size() << (n_bits - n_path_bits));
+    Pattern* table = &all_own_fails[(values.size() - 1) << (n_bits - n_path_bits)];
+    for (int bit = n_path_bits, size = 1; bit < n_bits; ++bit, size *= 2) {
+      for (int key = 0; key < size; ++key) {
+        table[size + key] = table[key] | fails[bit][1];
+        table[key] |= fails[bit][0];
       }
-      all_own_fails.push_back(fails);
     }
   }
 }
@@ -49,8 +56,11 @@ void LeafGroup::assign(const ScalarTree& tree, int32_t split) {
     cells[above.slot] = above.cell;
   }
   if (n_bits > 8) {
-    std::sort(tests.begin(), tests.end(),
-              [](const KeyTest& a, const KeyTest& b) { return a.byte > b.byte; });
+    const auto rest = std::partition(tests.begin(), tests.end(),
+                                     [](const KeyTest& test) { return test.byte > 0; });
+    if (n_bits > 16) {
+      std::sort(tests.begin(), rest, [](const auto& a, const auto& b) { return a.byte > b.byte; });
+    }
   }
   values.clear();
   all_own_fails.clear();

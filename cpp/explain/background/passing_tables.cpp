@@ -11,7 +11,7 @@ namespace swiftshap {
 namespace {
 
 // Long blocks spread the cost of building a table over many rows.
-constexpr size_t kBlockRows = 32768;
+constexpr size_t kBlockRows = LineFinder::kMaxRows / 2;
 constexpr size_t kMaxParts = 16;
 constexpr size_t kMaxHistogramBytes = size_t{80} << 20;
 // Each table repeats the tests on its path, which would be quadratic in a deeper tree.
@@ -30,13 +30,14 @@ class PassingTables<T>::Scratch {
         pairs_(pairs),
         worker_(worker),
         n_background_rows_(context.background.rows().n_rows),
-        counter_(context.background, kernels_.find_patterns),
+        finder_(kernels_.keys),
+        counter_(context.background, kernels_.keys),
         solver_(kernels_, context.quadrature, index, context.background.total_weight(), worker) {}
 
   /// @param known  The background's histogram, or null if it has to be counted.
   void add(const Site& site, const Histogram* known, const Block<T>& block) {
     group_.assign(*site.tree, site.split);
-    const std::span<const Pattern> keys = find_lines(block);
+    const std::span<const Pattern> keys = finder_.find(group_, block);
     if (pairs_ != nullptr) list_pairs();
     const size_t first_pair = padded(group_.cells.size());
     const size_t line_size = first_pair + padded(slot_pairs_.size());
@@ -45,7 +46,7 @@ class PassingTables<T>::Scratch {
                  lines);
     const auto apply = [&](const T* first, const std::vector<int32_t>& sums) {
       kernels_.add_lines({first, sums.data(), static_cast<int>(sums.size())}, line_size,
-                         line_of_row_.data(), block);
+                         finder_.line_of_row(), block);
     };
     apply(lines, group_.cells);
     if (!pair_sums_.empty()) apply(lines + first_pair, pair_sums_);
@@ -53,22 +54,6 @@ class PassingTables<T>::Scratch {
   }
 
  private:
-  /// Returns the keys that get a line, and notes the line of each row.
-  std::span<const Pattern> find_lines(const Block<T>& block) {
-    Pattern* keys = line_of_row_.reserve(block.n_rows + kTileRows);
-    kernels_.find_patterns(group_.tests.data(), group_.tests.size(), block, keys);
-    std::fill_n(keys + block.n_rows, kLineWidth, 0);
-    // With this many rows, solving every key is cheaper than finding out which occur.
-    if (const size_t n_keys = size_t{1} << std::min(group_.n_bits, 32);
-        block.n_rows / 8 >= n_keys) {
-      while (every_key_.size() < n_keys) every_key_.push_back(every_key_.size());
-      return {every_key_.data(), n_keys};
-    }
-    numbers_.reset(group_.n_bits, block.n_rows);
-    numbers_.number({keys, block.n_rows});
-    return numbers_.distinct();
-  }
-
   void list_pairs() {
     slot_pairs_.clear();
     pair_sums_.clear();
@@ -86,12 +71,10 @@ class PassingTables<T>::Scratch {
   const Pairs* pairs_;
   Worker& worker_;
   size_t n_background_rows_;
+  LineFinder finder_;
   KeyCounter counter_;
   LeafSolver<T> solver_;
   LeafGroup group_;
-  KeyNumbers numbers_;
-  std::vector<Pattern> every_key_;
-  Buffer<Pattern> line_of_row_;
   Buffer<T> lines_;
   std::vector<SlotPair> slot_pairs_;
   std::vector<int32_t> pair_sums_;
@@ -161,7 +144,7 @@ std::vector<Histogram> PassingTables<T>::count_background(const Control& control
       kCyclesToCountRow * static_cast<double>(context_.background.rows().n_rows);
   const int n_threads = control.threads_for(per_site * static_cast<double>(sites_.size()));
   run_ranges(sites_.size(), 64, n_threads, control, [&](Worker& worker) {
-    return [&, counter = KeyCounter(context_.background, context_.kernels.find_patterns),
+    return [&, counter = KeyCounter(context_.background, context_.kernels.keys),
             group = LeafGroup()](size_t i) mutable {
       if (bytes > kMaxHistogramBytes) return;
       group.assign(*sites_[i].tree, sites_[i].split);
