@@ -31,6 +31,22 @@ def test_results_are_bit_identical_across_thread_counts(simd, dtype):
         assert results(n_jobs) == expected
 
 
+@pytest.mark.parametrize("data", [None, ROWS[:300]], ids=["paths", "background"])
+def test_variations_are_bit_identical_across_threads_and_calls(data):
+    def results(explainer):
+        methods = "shap_values", "banzhaf_values", "shap_interaction_values", "interaction_strength"
+        return [
+            getattr(explainer, method)(ROWS[:size]).tobytes()
+            for method in methods
+            for size in (1, 100, 1500)
+        ]
+
+    expected = results(TreeExplainer(FOREST, data, n_jobs=1))
+    explainer = TreeExplainer(FOREST, data, n_jobs=3)
+    assert results(explainer) == expected
+    assert results(explainer) == expected
+
+
 def test_one_explainer_serves_many_threads():
     batches = [ROWS[i : i + size] for i in range(3) for size in (1, 10, 100, 700)]
     expected = [TreeExplainer(FOREST, n_jobs=1).shap_values(batch) for batch in batches]
@@ -74,7 +90,8 @@ from swiftshap import TreeExplainer
 from tests.engine.support import endless_case
 
 forest, rows = endless_case()
-explainer = TreeExplainer(forest, n_jobs=int(sys.argv[1]))
+background = -rows[:1] if "background" in sys.argv else None
+explainer = TreeExplainer(forest, background, n_jobs=int(sys.argv[1]))
 before = explainer.shap_values(rows[:2])
 
 def wait_until_engine_is_busy():
@@ -85,9 +102,17 @@ def wait_until_engine_is_busy():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-@pytest.mark.parametrize("method", ["shap_values", "predict"])
-@pytest.mark.parametrize("n_jobs", [1, 2])
-def test_ctrl_c_ends_a_long_call_and_leaves_the_explainer_usable(n_jobs, method):
+@pytest.mark.parametrize(
+    ("n_jobs", "method", "absence"),
+    [
+        (1, "shap_values", "paths"),
+        (2, "shap_values", "paths"),
+        (2, "predict", "paths"),
+        (2, "interaction_strength", "paths"),
+        (2, "shap_values", "background"),
+    ],
+)
+def test_ctrl_c_ends_a_long_call_and_leaves_the_explainer_usable(n_jobs, method, absence):
     script = """
 def interrupt():
     wait_until_engine_is_busy()
@@ -103,7 +128,7 @@ assert (explainer.shap_values(rows[:2]) == before).all()
 # Enough rows to need whatever the interrupted call was preparing.
 assert abs(explainer.shap_values(rows[:300]) - before[0]).max() < 1e-10
 """
-    assert run_python(ENDLESS + script, n_jobs, method) == "interrupted"
+    assert run_python(ENDLESS + script, n_jobs, method, absence) == "interrupted"
 
 
 def test_other_threads_run_during_a_long_call():

@@ -178,3 +178,18 @@ def test_a_large_background_is_the_mean_of_its_rows(weighted):
         for size in (1, 1000, 20_000):
             actual = getattr(explainer, method)(rows[:size])[0]
             np.testing.assert_allclose(actual, expected, rtol=0, atol=1e-12)
+
+
+def test_more_background_rows_than_a_short_key_can_number():
+    forest, rows, background, results = long_path_case(20, True)
+    assert_gives(results, TreeExplainer(forest, np.tile(background, (17_000, 1))), rows, sizes=[3])
+
+
+@pytest.mark.parametrize("has_background", [False, True])
+def test_a_forest_too_large_to_tabulate_for_few_rows(has_background):
+    random = np.random.default_rng(0)
+    tree, table = random_tree(random, 5, depth=7), random.normal(size=(6, 5))
+    rows, background = table[:3], table[3:] if has_background else None
+    results = results_of(games_of(forest_of(tree), rows, background=background))
+    explainer = TreeExplainer(forest_of(*[tree] * 130, averaged=True), background)
+    assert_gives(results, explainer, rows, sizes=(1, 3, 10, 23, 100))
