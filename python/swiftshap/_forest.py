@@ -93,6 +93,12 @@ class Forest:
     negative_fraction_is_category_zero: bool = False
 
     @property
+    def n_features(self) -> int:
+        """How many features the trees read: the schema's columns, or those derived from them."""
+        schema = self.schema
+        return len(schema.sources) if schema.derivations else schema.n_features
+
+    @property
     def n_outputs(self) -> int:
         return len(self.intercept)
 
@@ -105,6 +111,15 @@ class Forest:
         """The same model with at most its first `n_rounds` rounds; None means all it has stored."""
         n_stored = len(self.round_starts) - 1
         return replace(self, rounds_used=None if n_rounds is None else min(n_rounds, n_stored))
+
+    def with_missing(self, value: float) -> Forest:
+        """The same model, reading `value` in the user's columns as missing."""
+        if not math.isnan(value) and (self.schema.derivations or self.schema.numbers_are_labels):
+            raise ValueError(
+                "missing= cannot be used with this model, which transforms or encodes its columns "
+                "before its trees read them. Replace that value with NaN in the table instead."
+            )
+        return self if self.schema.derivations else replace(self, missing_value=value)
 
     @cached_property
     def native(self) -> _core.Forest:
@@ -122,7 +137,7 @@ class Forest:
             tree_output=self.tree_output[:n_trees],
             intercept=self.intercept,
             leaf_scale=1 / max(self.n_rounds, 1) if self.averaged else 1.0,
-            n_features=self.schema.n_features,
+            n_features=self.n_features,
             float32_input=self.float32_input,
             missing_value=self.missing_value,
             zero_band=self.zero_band,
@@ -130,7 +145,7 @@ class Forest:
         )
 
     def predict(self, matrix: NDArray[np.floating]) -> NDArray[np.float64]:
-        """Raw output, shape (rows, outputs), of encoded rows in the model's column order."""
+        """Raw output, shape (rows, outputs), of a matrix of the features that the trees read."""
         out = np.empty((len(matrix), self.n_outputs))
         self.native.predict(matrix, None, out, 1)
         return out

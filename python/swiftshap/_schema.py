@@ -57,8 +57,8 @@ class Schema:
     numbers_are_labels: bool = False
     #: Turns a categorical feature's label into its code, for a library that stores only hashes.
     hash_label: Callable[[str], int] | None = None
-    #: The library refuses missing values.
-    refuses_missing: bool = False
+    #: Features in which the library refuses missing values.
+    complete: frozenset[int] = frozenset()
     #: The trees read these blocks of features, side by side, and not the columns themselves.
     derivations: tuple[Derivation, ...] = ()
     #: With derivations, some values that each column may hold, from which to make probe rows.

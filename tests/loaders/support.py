@@ -123,13 +123,17 @@ def train_catboost(X, y, **options):
     return catboost.CatBoost({**defaults, **quiet, **options}).fit(X, y)
 
 
-def assert_matches_catboost(model, X, folder):
+def assert_matches_catboost(model, X, folder, files=("binary", "json")):
     """Compare the live model and both of its saved forms with CatBoost, which adds in float64."""
     pool = catboost.Pool(X, cat_features=model.get_cat_feature_indices(), thread_count=1)
     margin = model.predict(pool, "RawFormulaVal", thread_count=1)
     model.save_model(str(folder / "json"), format="json")
     # CatBoost's values do not add up if a node has a leaf on just one side, until it has
     # reloaded the model from JSON.
-    reloaded = catboost.CatBoost().load_model(str(folder / "json"), format="json")
-    contribs = reloaded.get_feature_importance(pool, type="ShapValues", thread_count=1)
-    assert_explains(model, X, margin, contribs, 1e-13)
+    reference = model
+    if "grow_policy" in model.get_params():
+        reference = catboost.CatBoost().load_model(str(folder / "json"), format="json")
+    contribs = reference.get_feature_importance(pool, type="ShapValues", thread_count=1)
+    model.save_model(str(folder / "binary"))
+    for form in model, *(folder / name for name in files):
+        assert_explains(form, X, margin, contribs, 1e-13)

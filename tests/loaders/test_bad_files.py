@@ -16,9 +16,9 @@ KEY = b"L" + struct.pack(">q", 1) + b"k"
 BAD_CONTENT = {
     "empty": (b"", "empty"),
     "blank": (b" \n", "empty"),
-    "table": (b"a,b\n1,2\n", "not an XGBoost or LightGBM model"),
-    "other JSON": (b'{"a": 1}', "not an XGBoost or LightGBM model"),
-    "JSON list": (b"[1, 2]", "not an XGBoost or LightGBM model"),
+    "table": (b"a,b\n1,2\n", "not an XGBoost, LightGBM or CatBoost model"),
+    "other JSON": (b'{"a": 1}', "not an XGBoost, LightGBM or CatBoost model"),
+    "JSON list": (b"[1, 2]", "not an XGBoost, LightGBM or CatBoost model"),
     "hollow": (b'{"learner": {}}', "'version' is absent"),
     "pickle": (pickle.dumps({"a": 1}), "pickle or joblib"),
     "gzip": (gzip.compress(b"tree\n"), "compressed"),

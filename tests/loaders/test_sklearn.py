@@ -186,3 +186,9 @@ def test_unfitted_model(name):
 def test_what_is_not_a_sum_of_trees_is_sent_to_the_sampler(estimator, cause):
     with pytest.raises(NotTreeSumError, match=rf"{cause}.*swiftshap\.Explainer"):
         swiftshap.TreeExplainer(estimator.fit(FULL, TWO))
+
+
+def test_missing_values_are_refused_where_the_model_refuses_them():
+    model, _ = fit(*CASES["boosting"][:2])
+    with pytest.raises(ValueError, match="Column 2 of X has missing values"):
+        swiftshap.TreeExplainer(model)(GAPPY)

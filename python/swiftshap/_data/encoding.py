@@ -91,9 +91,9 @@ class Encoder:
         parts = background.parts(0, min(background.n_rows, 1))
         columns = {match.features[p.column]: p for p in parts if isinstance(p, Categories)}
         features = self._place_labels(parts, match, argument) if self._unplaced else self._features
-        features = list(features)
+        features, schema = list(features), self._schema
         for index, feature in enumerate(features):
-            if index in columns and index not in self._schema.labels:
+            if index in columns and not (index in schema.labels or schema.numbers_are_labels):
                 features[index] = BackgroundFeature(feature, columns[index])
             elif isinstance(feature, UnlabelledFeature):
                 features[index] = PlainBackgroundFeature(was_trained_on_numbers=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple
@@ -21,6 +21,8 @@ Column = NDArray[np.float64]
 _MISSING_TYPES = frozenset({"NoneType", "NAType", "NaTType", "MaskedConstant"})
 #: Stands in a lookup table for a label that is an error if a row uses it.
 _REFUSED = -1.0
+#: From here on, a float does not tell which integer it was.
+_INEXACT_INTEGERS = 2.0**53
 _PASS_CODES = "pass a numeric NumPy array that holds the training codes"
 
 
@@ -196,6 +198,40 @@ class LabelledFeature(NumericFeature):
         )
 
 
+class LabelsOnlyFeature(LabelledFeature):
+    """A feature whose library encodes labels itself, so that a number is never a code."""
+
+    def _encode_number(self, number: Any, container: Container) -> float:
+        if isinstance(number, float) and _INEXACT_INTEGERS <= abs(number) < math.inf:
+            raise ColumnError(
+                f"holds numbers such as {number}, too large to be told apart as labels. "
+                "Pass it as a category column."
+            )
+        return self._encode_label(number)
+
+
+class HashedFeature(LabelsOnlyFeature):
+    """A feature whose labels are text or whole numbers, known to the model only by a hash."""
+
+    def __init__(self, hash_label: Callable[[str], int]) -> None:
+        self._hash_label = hash_label
+        super().__init__((), unseen_is_missing=False)
+
+    def _look_up(self, label: Any) -> float:
+        if isinstance(label, str):
+            return self._hash_label(label)
+        if label is None or label != label:
+            return math.nan
+        is_whole = _is_number(label) and abs(label) < math.inf and label == int(label)
+        return self._hash_label(str(int(label))) if is_whole else _REFUSED
+
+    def _unseen(self, label: object) -> ColumnError:
+        return ColumnError(
+            f"holds {label!r}, but the model takes only text and whole numbers as labels. "
+            "Convert it as it was converted for training."
+        )
+
+
 class BackgroundFeature(NumericFeature):
     """A feature with no labels tied to it, which must keep the background's categories."""
 
@@ -244,6 +280,10 @@ def make_feature(schema: Schema, index: int) -> NumericFeature:
         return NumericFeature()
     if schema.damaged_labels is not None:
         return DamagedFeature(schema.damaged_labels)
+    if schema.hash_label is not None:
+        return HashedFeature(schema.hash_label)
+    if schema.numbers_are_labels:
+        return LabelsOnlyFeature(schema.labels[index], schema.unseen_label_is_missing)
     if index in schema.labels:
         return LabelledFeature(schema.labels[index], schema.unseen_label_is_missing)
     # A library that lets unseen labels pass does store labels, whenever training had any.

@@ -23,11 +23,13 @@ class Rows:
         n_rows: The number of rows.
         single: The input was one row without a row axis, so results should have none.
         names: The input's column names, if it has any.
-        columns: For each model feature, its column in the input. None if the order is the same.
+        order: For each of the model's columns, its place in the input. None if they are in order.
+        columns: For each feature of the trees, its column in `chunks`. None if they are in order,
+            as derived features always are.
         data: The original values, or a `LazyData` that makes them; for `Explanation`.
     """
 
-    __slots__ = ("_numbers", "columns", "data", "n_rows", "names", "single")
+    __slots__ = ("_numbers", "columns", "data", "n_rows", "names", "order", "single")
 
     def __init__(
         self,
@@ -42,7 +44,18 @@ class Rows:
         self.data = data
         self.single = single
         self.names = names
-        self.columns = columns
+        self.order = self.columns = columns
+
+    def with_numbers(self, numbers: Matrix | Chunks, derived: bool = False) -> Rows:
+        """These or some of these rows, as other numbers."""
+        rows = Rows(numbers, self.data, self.single, self.names, self.order)
+        rows.columns = None if derived else self.columns
+        return rows
+
+    def take(self, start: int, stop: int) -> Matrix:
+        """Some of the rows as one matrix, of the kind that `chunks` gives."""
+        numbers = self._numbers
+        return numbers.take(start, stop) if isinstance(numbers, Chunks) else numbers[start:stop]
 
     def chunks(self) -> Iterable[Matrix]:
         """Consecutive float32 or float64 matrices: aligned, in native byte order, any strides.
@@ -64,7 +77,7 @@ class Chunks:
     """An input that is too long to convert at once."""
 
     def __init__(self, convert: Convert, n_rows: int, step: int) -> None:
-        self._convert = convert
+        self.take = convert
         self._n_rows = n_rows
         self._step = step
 
@@ -73,7 +86,7 @@ class Chunks:
 
     def convert(self) -> Iterable[Matrix]:
         for start in range(0, self._n_rows, self._step):
-            yield self._convert(start, min(start + self._step, self._n_rows))
+            yield self.take(start, min(start + self._step, self._n_rows))
 
 
 def convert_in_chunks(convert: Convert, n_rows: int, n_columns: int) -> Matrix | Chunks:

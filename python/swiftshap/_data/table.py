@@ -118,10 +118,8 @@ class LazyData(LazyArray):
         for part in parts:
             if isinstance(part, Numbers):
                 by_column[part.columns] = part.values
-            elif isinstance(part, Categories):
-                by_column[part.column] = _take(part.label_list(), part.codes)
-            elif isinstance(part, Objects):
-                by_column[part.column] = _take(part.distinct, part.codes)
+            elif not isinstance(part, Unreadable):
+                by_column[part.column] = values_of(part)
         return by_column[:, 0] if self._single else by_column.T
 
 
@@ -133,6 +131,8 @@ def list_index(index: Any) -> list[Any]:
     return values
 
 
-def _take(values: Sequence[Any], codes: NDArray[np.integer[Any]]) -> NDArray[Any]:
-    taken: NDArray[Any] = np.fromiter([*values, np.nan], dtype=object).take(codes)
+def values_of(part: Categories | Objects) -> NDArray[Any]:
+    """The column as Python objects, with NaN for a missing label."""
+    values = part.label_list() if isinstance(part, Categories) else part.distinct
+    taken: NDArray[Any] = np.fromiter([*values, np.nan], dtype=object).take(part.codes)
     return taken

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from swiftshap._data import GroupedData, Rows
 from swiftshap._data.matching import list_some, stored_spellings
-from swiftshap._schema import Schema
+from swiftshap._schema import Schema, Sources
 
 Column = str | int
 Groups = Mapping[str, Column | Iterable[Column]]
@@ -34,7 +34,9 @@ class Players:
 
     Attributes:
         count: The number of players.
-        of_feature: Each feature's player; None without groups.
+        of_feature: The player of each feature that the trees read; None if each is its own.
+        shared: For a feature that comes from several players' columns, the engine gets a further
+            player, whose credit is theirs to share. These come last, and this lists the sharers.
     """
 
     def __init__(
@@ -42,36 +44,53 @@ class Players:
     ) -> None:
         self._names = names
         self._layouts: dict[tuple[str, ...] | None, _Layout] = {}
+        self._has_groups = groups is not None
         self.count = schema.n_features
         self.of_feature: NDArray[np.int32] | None = None
-        if groups is None:
-            return
-        members = _resolve_groups(groups, schema, names)
+        self.shared: list[tuple[int, ...]] = []
+        if groups is not None:
+            self._join_columns(_resolve_groups(groups, schema, names), schema.n_features)
+        if schema.derivations:
+            self._follow_sources(schema.sources)
+
+    def _join_columns(self, members: dict[str, list[int]], n_columns: int) -> None:
         self._group_names = list(members)
         grouped = {feature for features in members.values() for feature in features}
-        singles = [[feature] for feature in range(schema.n_features) if feature not in grouped]
+        singles = [[feature] for feature in range(n_columns) if feature not in grouped]
         self._features = [*members.values(), *singles]
         self.count = len(self._features)
-        self.of_feature = np.empty(schema.n_features, np.int32)
+        self.of_feature = np.empty(n_columns, np.int32)
         for player, features in enumerate(self._features):
             self.of_feature[features] = player
 
+    def _follow_sources(self, sources: Sources) -> None:
+        """Go from the player of each column to the player of each derived feature."""
+        of_column = range(self.count) if self.of_feature is None else self.of_feature.tolist()
+        owners = [tuple(sorted({of_column[column] for column in each})) for each in sources]
+        self.shared = sorted({players for players in owners if len(players) > 1})
+        further = {players: player for player, players in enumerate(self.shared, self.count)}
+        self.of_feature = np.array([further.get(each, each[0]) for each in owners], np.int32)
+        self.count += len(self.shared)
+
     def positions(self, rows: Rows) -> NDArray[np.int32] | None:
         """Each player's place in a result; None if they are in order."""
-        return rows.columns if self.of_feature is None else self._layout(rows).positions
+        places = self._layout(rows).positions if self._has_groups else rows.order
+        if places is None or not self.shared:
+            return places
+        return np.concatenate((places, np.arange(len(places), self.count, dtype=np.int32)))
 
     def names(self, rows: Rows) -> tuple[str, ...] | None:
         """In the order of a result."""
-        return rows.names or self._names if self.of_feature is None else self._layout(rows).names
+        return self._layout(rows).names if self._has_groups else rows.names or self._names
 
     def data(self, rows: Rows) -> Any:
-        if self.of_feature is None:
+        if not self._has_groups:
             return rows.data
         return GroupedData(rows.data, self._layout(rows).columns)
 
     def find_pairs(self, pairs: Iterable[Sequence[Column]], rows: Rows) -> NDArray[np.int32]:
         """The places in a result of pairs of names or places, shape (pairs, 2)."""
-        lookup = _Lookup(self.names(rows), self.count, "pairs")
+        lookup = _Lookup(self.names(rows), self.count - len(self.shared), "pairs")
         found = []
         for pair in pairs:
             if isinstance(pair, str) or not isinstance(pair, Iterable) or len(pair) != 2:
@@ -88,8 +107,8 @@ class Players:
 
     def _lay_out(self, rows: Rows) -> _Layout:
         columns = self._features
-        if rows.columns is not None:
-            columns = [sorted(rows.columns[features].tolist()) for features in columns]
+        if rows.order is not None:
+            columns = [sorted(rows.order[features].tolist()) for features in columns]
         known = rows.names or self._names
         singles = [column for (column,) in columns[len(self._group_names) :]]
         single_names = [known[column] if known else f"Feature {column}" for column in singles]
@@ -99,7 +118,7 @@ class Players:
                 f"{list_some(clashes)}. Rename those groups."
             )
         names = self._group_names + single_names
-        order = sorted(range(self.count), key=lambda player: columns[player][0])
+        order = sorted(range(len(columns)), key=lambda player: columns[player][0])
         return _Layout(
             np.argsort(order).astype(np.int32),
             tuple(names[player] for player in order),

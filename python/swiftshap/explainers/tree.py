@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,7 @@ from swiftshap.explainers._arguments import (
 from swiftshap.explainers._background import read_background
 from swiftshap.explainers._exact import ExactTrees, Settings
 from swiftshap.explainers._players import Column, Groups, Players
+from swiftshap.explainers._shared import exact_trees
 from swiftshap.loaders import load_model
 
 _LIMITS_KEPT = 4
@@ -68,7 +68,7 @@ class TreeExplainer:
         _check_background_arguments(data is not None, feature_perturbation, background_weights)
         forest = load_model(model)
         if missing is not None:
-            forest = replace(forest, missing_value=float(missing))
+            forest = forest.with_missing(float(missing))
         self._forest = forest
         self._reader = RowReader(forest.schema)
         background = (
@@ -85,7 +85,7 @@ class TreeExplainer:
             dtype=float_type(dtype),
             n_threads=thread_limit(n_jobs),
         )
-        self._exact = ExactTrees(forest, self._settings)
+        self._exact = exact_trees(forest, self._settings)
         self._limited: dict[int, ExactTrees] = {}
         self._one_output = forest.n_outputs == 1
         expected = self._exact.expected
@@ -213,7 +213,7 @@ class TreeExplainer:
         if (exact := self._limited.get(forest.n_rounds)) is None:
             if len(self._limited) >= _LIMITS_KEPT:
                 self._limited.clear()
-            exact = self._limited[forest.n_rounds] = ExactTrees(forest, self._settings)
+            exact = self._limited[forest.n_rounds] = exact_trees(forest, self._settings)
         return exact
 
     def _shifts(self, rows: Rows, base_margin: ArrayLike | None) -> NDArray[np.float64] | float:

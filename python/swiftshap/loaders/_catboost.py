@@ -44,8 +44,6 @@ def read_live(model: Any) -> tuple[Forest, LibraryPredict]:
         raise not_fitted()
     # This is how CatBoost pickles a model. Its public ways to save one all need a file.
     forest = read_binary(bytes(model._serialize_model()))
-    if forest.schema.derivations:
-        raise ValueError("its categorical features are not supported. Encode them as numbers.")
     return forest, lambda rows: model.predict(rows, prediction_type="RawFormulaVal", thread_count=1)
 
 

@@ -9,11 +9,11 @@ from collections.abc import Hashable
 
 import numpy as np
 
+from swiftshap._refusal import NotTreeSumError
 from swiftshap.loaders import _catboost_model as catboost
 from swiftshap.loaders._arrays import starts_of
 from swiftshap.loaders._errors import damaged
 from swiftshap.loaders._flatbuffers import Table, read_number
-from swiftshap.loaders._refusal import NotTreeSumError
 from swiftshap.loaders._saved import parse_json
 
 _NAN_AS_TRUE = 2

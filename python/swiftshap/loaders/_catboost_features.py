@@ -33,10 +33,12 @@ def read_schema(model: catboost.Model) -> Schema:
     names = stored if all(stored) and stored != tuple(map(str, positions)) else None
     if not model.cats:
         return Schema(len(features), names)
+    categorical = frozenset(feature.column for feature in model.cats)
     return Schema(
         len(features),
         names,
-        categorical=frozenset(feature.column for feature in model.cats),
+        categorical=categorical,
+        complete=categorical,
         numbers_are_labels=True,
         hash_label=hash_label,
         derivations=(_derivation(model),),
@@ -60,14 +62,15 @@ def list_splits(model: catboost.Model) -> Splits:
 
 @lru_cache(maxsize=2**16)
 def hash_label(label: str) -> int:
-    """The low half of the label's hash, as a signed number."""
-    return (city_hash(label.encode()) + 2**31) % 2**32 - 2**31
+    return city_hash(label.encode()) % 2**32
 
 
 def _examples(feature: catboost.FloatFeature | catboost.CatFeature) -> tuple[object, ...]:
     if isinstance(feature, catboost.CatFeature):
         return _EXAMPLE_LABELS
-    on = feature.borders[:: len(feature.borders) // _EXAMPLE_BORDERS + 1]
+    # The largest float32 stands for the border between numbers and NaN.
+    borders = feature.borders[np.abs(feature.borders) < np.finfo(np.float32).max]
+    on = borders[:: len(borders) // _EXAMPLE_BORDERS + 1]
     return (np.nan, *on.tolist(), *np.nextafter(on, np.float32(np.inf)).tolist())
 
 
@@ -110,7 +113,9 @@ class _Deriver:
         floats = derived[: len(self._floats)]
         with np.errstate(over="ignore"):
             floats[:] = matrix.T[[feature.column for feature in self._floats]]
-        hashes = matrix.T[[feature.column for feature in self._cats]].astype(np.int64)
+        # The model holds hashes as signed numbers.
+        unsigned = matrix.T[[feature.column for feature in self._cats]].astype(np.uint32)
+        hashes = unsigned.view(np.int32)
         place = len(floats)
         for feature, column in zip(self._cats, hashes, strict=True):
             if feature.one_hot:
@@ -127,7 +132,7 @@ class _Deriver:
         self,
         projection: catboost.Projection,
         floats: NDArray[np.float32],
-        hashes: NDArray[np.int64],
+        hashes: NDArray[np.int32],
     ) -> NDArray[np.uint64]:
         parts = [hashes[feature] for feature in projection.cat_features]
         for feature, border in projection.float_splits:

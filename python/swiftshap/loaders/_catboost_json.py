@@ -6,13 +6,20 @@ from typing import Any
 
 import numpy as np
 
+from swiftshap._refusal import NotTreeSumError
 from swiftshap.loaders import _catboost_model as catboost
 from swiftshap.loaders._arrays import as_count, as_float32, as_int32
 from swiftshap.loaders._errors import damaged
-from swiftshap.loaders._refusal import NotTreeSumError
 
 _Json = dict[str, Any]
 _SPLIT_TYPES = ("FloatFeature", "OneHotFeature", "OnlineCtr")
+_LOSSES_WITH_SEVERAL_TARGETS = (
+    "MultiCrossEntropy",
+    "MultiLogloss",
+    "MultiRMSE",
+    "MultiRMSEWithMissingValues",
+    "SurvivalAft",
+)
 
 
 def parse_document(document: _Json) -> catboost.Model:
@@ -26,6 +33,11 @@ def parse_document(document: _Json) -> catboost.Model:
         trees, values, weights = _read_free_trees(document["trees"])
     scale, bias = document.get("scale_and_bias", (1, []))
     statistics = features.get("ctrs", [])
+    if statistics and _has_merged_tables(document.get("model_info", {}).get("params", {})):
+        raise ValueError(
+            "its target statistics count several targets, or cut one in several ways, and JSON "
+            "keeps only one table of each kind. Save the model in the default binary format."
+        )
     tables = {each["identifier"]: each for each in statistics}
     tables = {key: _read_table(each, document["ctr_data"][key]) for key, each in tables.items()}
     return catboost.Model(
@@ -46,6 +58,16 @@ def parse_document(document: _Json) -> catboost.Model:
         bias=np.array(bias, np.float64, ndmin=1),
         info=document.get("model_info", {}),
     )
+
+
+def _has_merged_tables(params: _Json) -> bool:
+    """Whether count tables can differ in nothing but their target, which the export omits."""
+    settings = params.get("cat_feature_params", {})
+    recipes = [settings.get("simple_ctrs", []), settings.get("combinations_ctrs", [])]
+    recipes += settings.get("per_feature_ctrs", {}).values()
+    repeats_a_kind = any(len({ctr["ctr_type"] for ctr in each}) < len(each) for each in recipes)
+    loss = params.get("loss_function", {}).get("type")
+    return repeats_a_kind or loss in _LOSSES_WITH_SEVERAL_TARGETS
 
 
 def _read_float_feature(feature: _Json) -> catboost.FloatFeature:

@@ -9,13 +9,13 @@ from importlib import import_module
 from types import ModuleType
 
 from swiftshap._forest import Forest
+from swiftshap._refusal import NotTreeSumError
 from swiftshap.loaders import _saved
 from swiftshap.loaders._errors import naming_faults
-from swiftshap.loaders._refusal import NotTreeSumError
 from swiftshap.loaders._self_check import LibraryPredict, check_against_library
 
 #: For each library's top-level package, the module whose ``read_live(model)`` returns the Forest
-#: and a function that gives the library's own raw prediction for a matrix of encoded rows.
+#: and a function that gives the library's own raw prediction for probe rows.
 _LIVE_LOADERS = {
     "catboost": "swiftshap.loaders._catboost",
     "lightgbm": "swiftshap.loaders._lightgbm",
@@ -63,8 +63,9 @@ def _load_live_on_new_thread(loader: ModuleType, model: object) -> Forest:
 
 
 def _load_live(loader: ModuleType, model: object) -> Forest:
-    read_live: Callable[[object], tuple[Forest, LibraryPredict]] = loader.read_live
+    read_live: Callable[[object], tuple[Forest, LibraryPredict | None]] = loader.read_live
     with naming_faults(f"this {type(model).__name__}"):
         forest, library_predict = read_live(model)
-        check_against_library(forest, library_predict)
+        if library_predict is not None:
+            check_against_library(forest, library_predict)
     return forest

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from swiftshap._refusal import NotTreeSumError
+
 
 def damaged(fault: str) -> ValueError:
     """The error for a model that its library would not have written."""
@@ -29,6 +31,8 @@ def reading_fields() -> Iterator[None]:
     """Report absent and mistyped fields of a document as damage, so readers need not test each."""
     try:
         yield
+    except NotTreeSumError:
+        raise
     except KeyError as error:
         raise damaged(f"the field {error} is absent") from error
     except (TypeError, AttributeError, IndexError, OverflowError) as error:

@@ -86,6 +86,10 @@ def _read_content(content: bytes) -> Forest:
         from swiftshap.loaders import _lightgbm
 
         return _lightgbm.read_text(content.decode())
+    if content.startswith(b"CBM1"):
+        from swiftshap.loaders import _catboost
+
+        return _catboost.read_binary(content)
     for starts, reason in _REFUSED_FORMATS.items():
         if content.startswith(starts):
             raise ValueError(reason)
@@ -104,11 +108,15 @@ def _read_document(document: Any) -> Forest:
         from swiftshap.loaders import _lightgbm
 
         return _lightgbm.read_dump(document)
+    if "features_info" in document:
+        from swiftshap.loaders import _catboost
+
+        return _catboost.read_document(document)
     raise _unknown_format()
 
 
 def _unknown_format() -> ValueError:
     return ValueError(
-        "it is not an XGBoost or LightGBM model. Pass the file that the model's save_model "
-        "method writes."
+        "it is not an XGBoost, LightGBM or CatBoost model. Pass the file that the model's "
+        "save_model method writes."
     )

@@ -11,11 +11,11 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.tree import BaseDecisionTree
 
 from swiftshap._forest import Forest, Link, Nodes
+from swiftshap._refusal import NotTreeSumError
 from swiftshap._schema import Schema
 from swiftshap.loaders._arrays import equal_rounds
-from swiftshap.loaders._refusal import NotTreeSumError
 from swiftshap.loaders._self_check import LibraryPredict
-from swiftshap.loaders._sklearn_schema import for_probing, read_schema
+from swiftshap.loaders._sklearn_schema import has_categories, probe, read_schema, trees_order
 from swiftshap.loaders._sklearn_trees import read_histogram_trees, read_plain_trees
 from swiftshap.loaders._wrappers import with_class_names
 
@@ -37,28 +37,24 @@ def read_gradient_boosting(model: Any) -> tuple[Forest, LibraryPredict]:
             "prediction varies by row"
         )
     estimators = model.estimators_.ravel()
-    schema = replace(read_schema(model), refuses_missing=True)
+    schema = _refusing_gaps(read_schema(model))
     values = [estimator.tree_.value[:, 0] for estimator in estimators]
     nodes, tree_starts = read_plain_trees(estimators, values, schema)
     nodes = replace(nodes, value=nodes.value * model.learning_rate)
     intercept = model._raw_predict_init(np.zeros((1, schema.n_features), np.float32))[0]
     forest = _one_tree_per_output(model, schema, nodes, tree_starts, intercept)
 
-    twin = for_probing(model)
-    predict = twin.decision_function if hasattr(model, "classes_") else twin.predict
-    forest = replace(forest, float32_input=True)
-    return forest, _on_complete_rows(forest, predict)
+    method = "decision_function" if hasattr(model, "classes_") else "predict"
+    return replace(forest, float32_input=True), probe(model, method)
 
 
 def read_histogram_boosting(model: Any) -> tuple[Forest, LibraryPredict]:
     schema = read_schema(model)
-    # The model moves its categorical columns to the front before its trees see them.
-    is_numeric = [column not in schema.labels for column in range(schema.n_features)]
     predictors = [predictor for one_round in model._predictors for predictor in one_round]
-    nodes, tree_starts = read_histogram_trees(predictors, np.argsort(is_numeric, kind="stable"))
+    nodes, tree_starts = read_histogram_trees(predictors, trees_order(schema))
     intercept = np.ravel(model._baseline_prediction)
     forest = _one_tree_per_output(model, schema, nodes, tree_starts, intercept)
-    return forest, lambda rows: for_probing(model)._raw_predict(rows, n_threads=1)
+    return forest, probe(model, "_raw_predict", n_threads=1)
 
 
 def read_adaboost(model: Any) -> tuple[Forest, LibraryPredict]:
@@ -82,7 +78,7 @@ def read_adaboost(model: Any) -> tuple[Forest, LibraryPredict]:
         weight * worth[estimator.tree_.value[:, 0].argmax(axis=1)]
         for estimator, weight in zip(estimators, weights, strict=False)  # It may stop early.
     ]
-    schema = replace(read_schema(model), refuses_missing=True)
+    schema = _refusing_gaps(read_schema(model))
     nodes, tree_starts = read_plain_trees(estimators, values, schema)
     forest = Forest(
         schema=schema,
@@ -94,23 +90,11 @@ def read_adaboost(model: Any) -> tuple[Forest, LibraryPredict]:
         link=Link("logistic") if n_classes == 2 else Link("softmax", 1 / (n_classes - 1)),
         float32_input=True,
     )
-    predict = _on_complete_rows(forest, for_probing(model).decision_function)
-    return with_class_names(forest, model.classes_), predict
+    return with_class_names(forest, model.classes_), probe(model, "decision_function")
 
 
-def _on_complete_rows(forest: Forest, predict: LibraryPredict) -> LibraryPredict:
-    """These models refuse missing values, so only the other probe rows can be compared."""
-
-    def predict_complete(rows: NDArray[np.float64]) -> NDArray[np.float64]:
-        outputs, is_complete = forest.predict(rows), ~np.isnan(rows).any(axis=1)
-        theirs = np.reshape(predict(np.nan_to_num(rows)), outputs.shape)
-        return np.where(is_complete[:, None], theirs, outputs)
-
-    return predict_complete
-
-
-def has_categories(estimator: Any) -> bool:
-    return getattr(estimator, "is_categorical_", None) is not None
+def _refusing_gaps(schema: Schema) -> Schema:
+    return replace(schema, complete=frozenset(range(schema.n_features)))
 
 
 def _one_tree_per_output(

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from swiftshap._forest import Forest, Link
 from swiftshap.loaders._arrays import equal_rounds
 from swiftshap.loaders._self_check import LibraryPredict
-from swiftshap.loaders._sklearn_schema import for_probing, read_schema
+from swiftshap.loaders._sklearn_schema import probe, read_schema
 from swiftshap.loaders._sklearn_trees import read_plain_trees
 
 
@@ -49,7 +49,7 @@ def read_isolation_forest(model: Any) -> tuple[Forest, LibraryPredict]:
     forest = _mean_of(model, model.estimators_, values, subsets, link=Link("other"))
 
     def predict(rows: NDArray[np.float64]) -> NDArray[np.float64]:
-        scores = for_probing(model).score_samples(rows)
+        scores = probe(model, "score_samples")(rows)
         lengths: NDArray[np.float64] = -np.log2(-scores) * _mean_path_length(model.max_samples_)
         return lengths
 
@@ -72,8 +72,7 @@ def mean_prediction(model: Any) -> LibraryPredict:
     """The prediction of a model that averages: a classifier's probabilities, or its values."""
 
     def predict(rows: Any) -> NDArray[np.float64]:
-        twin = for_probing(model)
-        result = twin.predict_proba(rows) if hasattr(model, "classes_") else twin.predict(rows)
+        result = probe(model, "predict_proba" if hasattr(model, "classes_") else "predict")(rows)
         return np.hstack(result) if isinstance(result, list) else np.asarray(result)
 
     return predict

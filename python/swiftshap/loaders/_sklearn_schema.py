@@ -3,22 +3,35 @@
 from __future__ import annotations
 
 import copy
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from swiftshap._schema import Labels, Schema
+import numpy as np
+from numpy.typing import NDArray
+
+from swiftshap._schema import Derivation, Labels, Schema
+from swiftshap.loaders._sklearn_steps import NUMBERS
+
+_QUIET_AND_SERIAL = {"verbose": 0, "n_jobs": None}
 
 
 def read_schema(model: Any) -> Schema:
+    schema = Schema(model.n_features_in_, read_names(model))
+    if not has_categories(model):
+        return schema
     labels = _read_labels(model)
-    if labels:
-        raise ValueError("its categorical features are not supported. Encode them as numbers.")
-    return Schema(
-        n_features=model.n_features_in_,
-        names=read_names(model),
-        categorical=frozenset(labels),
-        labels=labels,
-        unseen_label_is_missing=bool(labels),
-        numbers_are_labels=bool(labels),
+    schema = replace(schema, categorical=frozenset(labels), labels=labels)
+    if not any(None in each for each in labels.values()):
+        return replace(schema, unseen_label_is_missing=True, numbers_are_labels=True)
+    # To us None is a missing value, but this model has it as a label. Let the model encode.
+    columns = range(schema.n_features)
+    encode = partial(_encode, copy.deepcopy(model._preprocessor), trees_order(schema).argsort())
+    return replace(
+        schema,
+        derivations=(Derivation(encode, Schema(len(columns)), schema.sources),),
+        examples=tuple(labels.get(column, NUMBERS) for column in columns),
     )
 
 
@@ -27,20 +40,35 @@ def read_names(model: Any) -> tuple[str, ...] | None:
     return None if names is None else tuple(map(str, names))
 
 
-def for_probing(model: Any) -> Any:
-    """A shallow copy that predicts in silence on one thread, and takes arrays where it can."""
-    twin = copy.copy(model)
-    quiet_and_serial = {"verbose": 0, "n_jobs": None}
-    vars(twin).update({key: value for key, value in quiet_and_serial.items() if key in vars(twin)})
-    if getattr(model, "is_categorical_", None) is None:
-        vars(twin).pop("feature_names_in_", None)
-    return twin
+def has_categories(model: Any) -> bool:
+    return getattr(model, "is_categorical_", None) is not None
+
+
+def trees_order(schema: Schema) -> NDArray[np.intp]:
+    """The columns as a model's own encoder returns them: the categorical ones first."""
+    is_numeric = [column not in schema.labels for column in range(schema.n_features)]
+    return np.argsort(is_numeric, kind="stable")
+
+
+def probe(model: Any, method: str, **options: Any) -> Callable[[Any], Any]:
+    """The method of a shallow copy that runs in silence on one thread, and also takes arrays."""
+
+    def call(rows: Any) -> Any:
+        twin = copy.copy(model)
+        state = vars(twin)
+        state.update({key: value for key, value in _QUIET_AND_SERIAL.items() if key in state})
+        if isinstance(rows, np.ndarray):
+            state.pop("feature_names_in_", None)
+        return getattr(twin, method)(rows, **options)
+
+    return call
+
+
+def _encode(preprocessor: Any, places: NDArray[np.intp], rows: Any) -> Any:
+    return preprocessor.transform(rows)[:, places]
 
 
 def _read_labels(model: Any) -> dict[int, Labels]:
-    is_categorical = getattr(model, "is_categorical_", None)
-    if is_categorical is None:
-        return {}
     if getattr(model, "_preprocessor", None) is None:
         raise ValueError(
             "it does not hold the labels of its categorical features. Pass the ensemble that it "
@@ -50,6 +78,6 @@ def _read_labels(model: Any) -> dict[int, Labels]:
     return {
         column: tuple(label for label in labels.tolist() if label == label)  # NaN may come last.
         for column, labels in zip(
-            is_categorical.nonzero()[0].tolist(), encoder.categories_, strict=True
+            model.is_categorical_.nonzero()[0].tolist(), encoder.categories_, strict=True
         )
     }

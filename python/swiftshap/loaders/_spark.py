@@ -12,10 +12,10 @@ from pyspark.ml.base import Estimator
 from pyspark.ml.linalg import Vectors
 
 from swiftshap._forest import CATEGORICAL, Forest, Link, Nodes
+from swiftshap._refusal import NotTreeSumError
 from swiftshap._schema import Schema
 from swiftshap.loaders._arrays import categorical_features, equal_rounds, starts_of
 from swiftshap.loaders._errors import not_fitted
-from swiftshap.loaders._refusal import NotTreeSumError
 from swiftshap.loaders._self_check import LibraryPredict
 
 _SINGLE = classification.DecisionTreeClassificationModel, regression.DecisionTreeRegressionModel
