@@ -11,6 +11,8 @@ Label = str | int | float | bool
 Labels = tuple[Label, ...]
 #: For each of some features, the columns that it comes from, in ascending order.
 Sources = tuple[tuple[int, ...], ...]
+#: For each column, some values that it may hold.
+Examples = tuple[tuple[Any, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -61,8 +63,8 @@ class Schema:
     complete: frozenset[int] = frozenset()
     #: The trees read these blocks of features, side by side, and not the columns themselves.
     derivations: tuple[Derivation, ...] = ()
-    #: With derivations, some values that each column may hold, from which to make probe rows.
-    examples: tuple[tuple[Any, ...], ...] = ()
+    #: With derivations, the values from which to make probe rows.
+    examples: Examples = ()
 
     @cached_property
     def sources(self) -> Sources:

@@ -173,6 +173,34 @@ def test_categories_that_pass_through_to_lightgbm_under_a_global_setting():
     np.testing.assert_allclose(explainer.predict(NEW.astype(types)), expected, **CLOSE)
 
 
+def test_none_stays_a_label_of_its_own():
+    rows = X.assign(
+        town=pd.Series([None if town == "b" else town for town in X.town], dtype=object)
+    )
+    steps = on_columns((OneHotEncoder(), ["town"]), remainder="passthrough")
+    model = make_pipeline(steps, forest()).fit(rows, Y)
+    for form in rows, rows.to_dict("list"), rows.to_numpy():
+        predictions = swiftshap.TreeExplainer(model).predict(form)
+        np.testing.assert_allclose(predictions, model.predict(rows), **CLOSE)
+
+
+def test_pipeline_fitted_on_polars():
+    model = encoded(forest(), OneHotEncoder(sparse_output=False)).set_output(transform="polars")
+    rows = pl.from_pandas(X)
+    model.fit(rows, Y)
+    np.testing.assert_allclose(
+        swiftshap.TreeExplainer(model).predict(rows), model.predict(rows), **CLOSE
+    )
+
+
+def test_members_of_three_libraries_each_read_categories_in_their_own_way():
+    types = {"town": "category", "rooms": "category"}
+    histogram = ensemble.HistGradientBoostingRegressor(max_iter=3)
+    members = [("a", lightgbm()), ("b", histogram), ("c", catboost(cat_features=("town", "rooms")))]
+    model = ensemble.VotingRegressor(members).fit(X.astype(types), Y)
+    assert_plays_the_models_game(model, NEW.astype(types))
+
+
 def test_target_encoder_with_a_column_per_class():
     classifier = DecisionTreeClassifier(max_depth=5, random_state=0)
     model = encoded(classifier, preprocessing.TargetEncoder()).fit(X, classes(Y, 3))

@@ -70,6 +70,21 @@ def test_links_and_class_names(loss, y, kind):
         assert forest.output_names == tuple(model.classes_)
 
 
+def test_classes_that_training_did_not_see_have_no_output():
+    model = train_catboost(X, 2 * classes(Y, 3), loss_function="MultiClass", classes_count=5)
+    forest = load_model(model)
+    assert forest.output_names == ("0", "2", "4")
+    assert_link_gives(forest, NEW, model.predict(NEW, "Probability")[:, ::2])
+
+
+def test_ranker():
+    model = catboost.CatBoostRanker(
+        iterations=3, verbose=0, allow_writing_files=False, thread_count=1
+    )
+    model.fit(X, Y / Y.max(), group_id=np.arange(len(X)) // 10)
+    np.testing.assert_allclose(swiftshap.TreeExplainer(model).predict(NEW), model.predict(NEW))
+
+
 def test_scale_bias_and_tree_limit():
     model = train_catboost(X, Y)
     explainer = swiftshap.TreeExplainer(model)

@@ -35,6 +35,7 @@ class RowReader:
         self._matches: dict[tuple[Hashable, ...], Match] = {}
         self._deriver = Deriver(schema, RowReader) if schema.derivations else None
         self._takes_values = any(not each.takes_numbers for each in schema.derivations)
+        self._complete = np.array(sorted(schema.complete), np.intp)
         self._is_plain = not (schema.derivations or schema.complete or schema.numbers_are_labels)
 
     def read(self, X: Any, name: str = "X") -> Rows:
@@ -143,8 +144,7 @@ class RowReader:
         """The same rows, which raise an error at a missing value that the library would refuse."""
         if not self._schema.complete:
             return rows
-        complete = np.array(sorted(self._schema.complete))
-        columns = complete if rows.order is None else rows.order[complete]
+        columns = self._complete if rows.order is None else rows.order[self._complete]
 
         def check(start: int, stop: int) -> Matrix:
             matrix = rows.take(start, stop)

@@ -33,10 +33,16 @@ def take_from_array(matrix: Any, schema: Schema) -> Take:
 def take_from_table(X: Any, table: Table, match: Match, schema: Schema, name: str) -> Take:
     """For `X`, which `table` presents. A pandas or polars frame keeps its column types."""
     order = np.arange(schema.n_features) if match.columns is None else match.columns
-    pd, pl = sys.modules.get("pandas"), sys.modules.get("polars")
-    if pd and isinstance(X, pd.DataFrame):
+    pd, pl, pa = map(sys.modules.get, ("pandas", "polars", "pyarrow"))
+
+    def arranged(frame: Any) -> Any:
         headers = list(schema.names or range(schema.n_features))
-        return lambda start, stop: X.iloc[start:stop, order].set_axis(headers, axis=1).copy()
+        return frame.iloc[:, order].set_axis(headers, axis=1).copy()
+
+    if pd and isinstance(X, pd.DataFrame):
+        return lambda start, stop: arranged(X.iloc[start:stop])
+    if pd and pa and isinstance(arrow := table.source, pa.Table | pa.RecordBatch):
+        return lambda start, stop: arranged(arrow[start:stop].to_pandas(ignore_metadata=True))
     if pl and isinstance(X, pl.DataFrame) and schema.names is not None:
         pairs = zip(order.tolist(), schema.names, strict=True)
         renamed = pl.DataFrame([X.to_series(column).alias(header) for column, header in pairs])
@@ -60,16 +66,24 @@ def take_from_table(X: Any, table: Table, match: Match, schema: Schema, name: st
     return take
 
 
-def make_table(columns: Sequence[Any], schema: Schema, categories: Collection[int] = ()) -> Any:
+def make_table(
+    columns: Sequence[Any], schema: Schema, categories: Collection[int] = (), library: str = ""
+) -> Any:
     """A new table of the kind that the model was fitted on: a frame if it has names.
 
-    The columns at the positions `categories` get pandas' category type.
+    In a pandas frame, the columns at the positions `categories` get the category type.
     """
     if schema.names is None:
         is_numeric = all(np.asarray(column).dtype.kind in "biuf" for column in columns)
         return np.array(columns, None if is_numeric else object).T
     named = dict(zip(schema.names, columns, strict=True))
-    if find_spec("pandas") is None:
+    if library == "polars" or (not library and find_spec("pandas") is None):
         return import_module("polars").DataFrame(named, strict=False)
-    frame = import_module("pandas").DataFrame(named)
-    return frame.astype({schema.names[column]: "category" for column in categories})
+    pd = import_module("pandas")
+    for position, (header, column) in enumerate(named.items()):
+        # pandas would turn None among text into NaN, which to scikit-learn is another label.
+        if isinstance(column, list) and {str, type(None)} <= set(map(type, column)):
+            named[header] = pd.Series(column, dtype=object)
+        elif position in categories:
+            named[header] = pd.Categorical(column)
+    return pd.DataFrame(named)

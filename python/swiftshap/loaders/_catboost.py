@@ -44,7 +44,14 @@ def read_live(model: Any) -> tuple[Forest, LibraryPredict]:
         raise not_fitted()
     # This is how CatBoost pickles a model. Its public ways to save one all need a file.
     forest = read_binary(bytes(model._serialize_model()))
-    return forest, lambda rows: model.predict(rows, prediction_type="RawFormulaVal", thread_count=1)
+
+    def predict(rows: Any) -> Any:
+        # The base class's method, since a ranker's own takes no prediction type.
+        margins = catboost.CatBoost.predict(model, rows, "RawFormulaVal", thread_count=1)
+        # It adds a column of -inf for each declared class that training did not see.
+        return margins if margins.ndim == 1 else margins[:, ~np.isneginf(margins[0])]
+
+    return forest, predict
 
 
 def read_binary(content: bytes) -> Forest:

@@ -13,7 +13,7 @@ from swiftshap._refusal import NotTreeSumError
 from swiftshap.loaders import _catboost_model as catboost
 from swiftshap.loaders._arrays import starts_of
 from swiftshap.loaders._errors import damaged
-from swiftshap.loaders._flatbuffers import Table, read_number
+from swiftshap.loaders._flatbuffers import Table, unpack
 from swiftshap.loaders._saved import parse_json
 
 _NAN_AS_TRUE = 2
@@ -53,7 +53,7 @@ def parse_binary(content: bytes) -> catboost.Model:
 
 def _next_table(buffer: memoryview) -> tuple[Table, memoryview]:
     """The table that follows its own size, and the bytes after it."""
-    end = 4 + read_number(buffer, 0, "I")
+    end = 4 + unpack("<I", buffer, 0)[0]
     if end > len(buffer):
         raise damaged(f"a part of {end} bytes has only {len(buffer)}")
     return Table(buffer[4:end]), buffer[end:]
@@ -95,16 +95,16 @@ def _read_base(base: Table) -> tuple[catboost.Projection, str, int]:
     """What identifies a count table: its projection, its kind, and how the target was cut."""
     combination = base.table(0)
     projection = catboost.Projection(
-        tuple(combination.array(0, "<i4").tolist()),
-        tuple(combination.array(1, "<i4,<f4").tolist()),
-        tuple(combination.array(2, "<i4,<i4").tolist()),
+        tuple(feature for (feature,) in combination.records(0, "i")),
+        combination.records(1, "if"),
+        combination.records(2, "ii"),
     )
     return projection, catboost.KINDS[base.number(1, "B")], base.number(2, "i")
 
 
 def _read_count_tables(buffer: memoryview) -> dict[Hashable, catboost.CountTable]:
     tables: dict[Hashable, catboost.CountTable] = {}
-    n_tables, buffer = read_number(buffer, 0, "I"), buffer[4:]
+    n_tables, buffer = unpack("<I", buffer, 0)[0], buffer[4:]
     for _ in range(n_tables):
         table, buffer = _next_table(buffer)
         base = projection, kind, _cut = _read_base(table.table(0))

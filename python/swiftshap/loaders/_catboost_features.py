@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +18,8 @@ from swiftshap.loaders._cityhash import city_hash
 from swiftshap.loaders._errors import damaged
 
 _KEY_FACTOR = np.uint64(0x4906BA494954CB65)
+#: Something that a key is made from: a kind, a feature, and what it is compared with.
+_Part = tuple[Literal["label", "above", "equal"], int, float]
 _EXAMPLE_BORDERS = 8
 #: The model keeps only hashes, so these stand for its labels: likely ones, and an unseen one.
 _EXAMPLE_LABELS = ("0", "1", "2", "3", "a", "b", "A", "B", "yes", "no", "never seen in training")
@@ -100,13 +105,16 @@ class _Deriver:
 
     def __init__(self, model: catboost.Model, width: int) -> None:
         self._floats, self._cats, self._width = model.floats, model.cats, width
-        places: dict[catboost.CountTable, list[int]] = {}
-        for place, statistic in enumerate(model.statistics, width - len(model.statistics)):
-            places.setdefault(statistic.table, []).append(place)
-        self._lookups = [
-            (where, _Lookup(table, [model.statistics[place - width] for place in where]))
-            for table, where in places.items()
-        ]
+        self._parts: dict[_Part, int] = {}
+        self._steps: dict[tuple[int, int], int] = {}
+        self._lookups = []
+        place = width - len(model.statistics)
+        for table, run in groupby(model.statistics, attrgetter("table")):
+            statistics = list(run)
+            where = slice(place, place := place + len(statistics))
+            self._lookups.append(
+                (where, self._plan_key(table.projection), _Lookup(table, statistics))
+            )
 
     def __call__(self, matrix: NDArray[np.floating]) -> NDArray[np.float32]:
         derived = np.empty((self._width, len(matrix)), np.float32)
@@ -121,46 +129,53 @@ class _Deriver:
             if feature.one_hot:
                 start, place = place, place + len(feature.one_hot)
                 derived[start:place] = np.equal.outer(feature.one_hot, column)
-        keys: dict[catboost.Projection, NDArray[np.uint64]] = {}
-        for where, lookup in self._lookups:
-            if lookup.projection not in keys:
-                keys[lookup.projection] = self._keys(lookup.projection, floats, hashes)
-            derived[where] = lookup.find(keys[lookup.projection])
+        keys = [np.zeros(len(matrix), np.uint64)]
+        terms = [self._term(part, floats, hashes) for part in self._parts]
+        for prefix, part in self._steps:
+            keys.append(_KEY_FACTOR * (keys[prefix] + terms[part]))
+        for where, key, lookup in self._lookups:
+            derived[where] = lookup.find(keys[key])
         return derived.T
 
-    def _keys(
-        self,
-        projection: catboost.Projection,
-        floats: NDArray[np.float32],
-        hashes: NDArray[np.int32],
-    ) -> NDArray[np.uint64]:
-        parts = [hashes[feature] for feature in projection.cat_features]
-        for feature, border in projection.float_splits:
-            values, cut = floats[feature], np.float32(border)
-            parts.append(~(values <= cut) if self._floats[feature].nan_is_high else values > cut)
-        parts += [hashes[feature] == label for feature, label in projection.one_hot_splits]
-        keys = np.zeros(hashes.shape[1], np.uint64)
+    def _plan_key(self, projection: catboost.Projection) -> int:
+        """Add steps that each fold one part into a key. Projections share most of their steps."""
+        parts: list[_Part] = [("label", feature, 0) for feature in projection.cat_features]
+        parts += [("above", feature, border) for feature, border in projection.float_splits]
+        parts += [("equal", feature, label) for feature, label in projection.one_hot_splits]
+        key = 0
         for part in parts:
-            keys = _KEY_FACTOR * (keys + _KEY_FACTOR * part.astype(np.uint64))
-        return keys
+            step = key, self._parts.setdefault(part, len(self._parts))
+            key = self._steps.setdefault(step, len(self._steps) + 1)
+        return key
+
+    def _term(
+        self, part: _Part, floats: NDArray[np.float32], hashes: NDArray[np.int32]
+    ) -> NDArray[np.uint64]:
+        kind, feature, operand = part
+        if kind != "above":
+            value = hashes[feature] if kind == "label" else hashes[feature] == operand
+        elif self._floats[feature].nan_is_high:
+            value = ~(floats[feature] <= np.float32(operand))
+        else:
+            value = floats[feature] > np.float32(operand)
+        term: NDArray[np.uint64] = _KEY_FACTOR * value.astype(np.uint64)
+        return term
 
 
 class _Lookup:
     """The statistics that share a count table, worked out for each of its keys."""
 
     def __init__(self, table: catboost.CountTable, statistics: list[catboost.Statistic]) -> None:
-        self.projection = table.projection
         order = np.argsort(table.keys)
-        self._keys = table.keys[order]
-        # The last row, of zeros, is for keys that training did not see.
+        # The last key is never less than another, and its row of zeros serves any unseen one.
+        self._keys = np.append(table.keys[order], np.uint64(2**64 - 1))
         counts = np.vstack((table.counts[order], np.zeros(table.counts.shape[1])))
         self._values = np.array([_evaluate(statistic, counts) for statistic in statistics])
 
     def find(self, keys: NDArray[np.uint64]) -> NDArray[np.float32]:
         """Shape (statistics, keys)."""
         places = self._keys.searchsorted(keys)
-        if self._keys.size:
-            places[self._keys.take(places, mode="clip") != keys] = len(self._keys)
+        places[self._keys.take(places) != keys] = -1
         return self._values.take(places, axis=1)
 
 

@@ -10,12 +10,15 @@ from numpy.typing import DTypeLike, NDArray
 
 from swiftshap.loaders._errors import damaged
 
+_MOST_FIELDS = 32
+_ABSENT = (0,) * _MOST_FIELDS
 
-def read_number(buffer: memoryview, position: int, code: str) -> Any:
-    """One little-endian number, of the type that `code` stands for in the `struct` module."""
+
+def unpack(layout: str, buffer: memoryview, position: int) -> tuple[Any, ...]:
+    """`struct.unpack_from`, which reports a position outside the buffer as damage."""
     try:
         if position >= 0:
-            return struct.unpack_from("<" + code, buffer, position)[0]
+            return struct.unpack_from(layout, buffer, position)
     except struct.error:
         pass
     raise damaged(f"it refers to byte {position} of {len(buffer)}")
@@ -24,52 +27,52 @@ def read_number(buffer: memoryview, position: int, code: str) -> Any:
 class Table:
     """An absent field reads as its default, or as empty."""
 
+    __slots__ = ("_buffer", "_offsets", "_start")
+
     def __init__(self, buffer: memoryview, pointer: int = 0) -> None:
         """The table to which the offset at `pointer` leads; by default the buffer's root."""
         self._buffer = buffer
-        self._start = self._follow(pointer)
-        self._layout = self._start - read_number(buffer, self._start, "i")
-        self._n_fields = read_number(buffer, self._layout, "H") // 2 - 2
+        self._start: int = pointer + unpack("<I", buffer, pointer)[0]
+        index = self._start - unpack("<i", buffer, self._start)[0]
+        n_fields = min(max(unpack("<H", buffer, index)[0] // 2 - 2, 0), _MOST_FIELDS)
+        self._offsets: tuple[int, ...] = unpack(f"<{n_fields}H", buffer, index + 4) + _ABSENT
 
     def number(self, field: int, code: str, default: Any = 0) -> Any:
-        position = self._find(field)
-        return default if position is None else read_number(self._buffer, position, code)
+        """A number of the type that `code` stands for in the `struct` module."""
+        offset = self._offsets[field]
+        return unpack("<" + code, self._buffer, self._start + offset)[0] if offset else default
 
     def array(self, field: int, dtype: DTypeLike) -> NDArray[Any]:
-        """A read-only view of a vector of numbers or structs."""
+        """A read-only view of a long vector of numbers or structs."""
         dtype = np.dtype(dtype)
-        start, length = self._vector(field, dtype.itemsize)
-        return np.frombuffer(self._buffer, dtype, length, start)
+        return np.frombuffer(self._vector(field, dtype.itemsize), dtype)
+
+    def records(self, field: int, codes: str) -> tuple[tuple[Any, ...], ...]:
+        """A short vector of structs, whose members have the types `codes`."""
+        layout = "<" + codes
+        return tuple(struct.iter_unpack(layout, self._vector(field, struct.calcsize(layout))))
 
     def text(self, field: int) -> str:
-        start, length = self._vector(field, 1)
-        return str(self._buffer[start : start + length], "utf-8")
+        return str(self._vector(field, 1), "utf-8")
 
     def table(self, field: int) -> Table:
-        if (position := self._find(field)) is None:
+        if not (offset := self._offsets[field]):
             raise damaged("one of its tables is absent")
-        return Table(self._buffer, position)
+        return Table(self._buffer, self._start + offset)
 
     def tables(self, field: int) -> list[Table]:
-        start, length = self._vector(field, 4)
-        return [Table(self._buffer, start + 4 * index) for index in range(length)]
+        return [Table(self._buffer, pointer) for pointer in self._span(field, 4)[::4]]
 
-    def _find(self, field: int) -> int | None:
-        if field >= self._n_fields:
-            return None
-        offset: int = read_number(self._buffer, self._layout + 4 + 2 * field, "H")
-        return self._start + offset if offset else None
+    def _vector(self, field: int, item_size: int) -> memoryview:
+        span = self._span(field, item_size)
+        return self._buffer[span.start : span.stop]
 
-    def _follow(self, pointer: int) -> int:
-        offset: int = read_number(self._buffer, pointer, "I")
-        return pointer + offset
-
-    def _vector(self, field: int, item_size: int) -> tuple[int, int]:
-        """Where a vector's items start, and their number."""
-        if (position := self._find(field)) is None:
-            return 0, 0
-        start = self._follow(position) + 4
-        length = read_number(self._buffer, start - 4, "I")
-        if start + length * item_size > len(self._buffer):
+    def _span(self, field: int, item_size: int) -> range:
+        """The bytes that hold a vector's items."""
+        if not (offset := self._offsets[field]):
+            return range(0)
+        start = self._start + offset + unpack("<I", self._buffer, self._start + offset)[0] + 4
+        (length,) = unpack("<I", self._buffer, start - 4)
+        if (stop := start + length * item_size) > len(self._buffer):
             raise damaged(f"a list of {length} items runs past its end")
-        return start, length
+        return range(start, stop)

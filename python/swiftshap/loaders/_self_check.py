@@ -2,27 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from swiftshap._data import RowReader
-from swiftshap._data.values import make_table
-from swiftshap._forest import CATEGORICAL, Forest
+from swiftshap._forest import Forest
 from swiftshap._refusal import NotTreeSumError
 from swiftshap._schema import Schema
+from swiftshap.loaders._probes import PROBE_ROWS, column_examples, probe_rows, run_on_examples
 
 #: The library's raw output, in any shape with the rows first. It is given encoded rows, or a table
 #: of values if it does its own encoding or derives features.
 LibraryPredict = Callable[[Any], NDArray[np.floating]]
-
-_PROBE_ROWS = 32
-_MOST_PROBE_CELLS = 2**20  # Very wide models get fewer rows.
-_MOST_PROBED_SPLITS = 4096
-_FLOAT32_MAX = float(np.finfo(np.float32).max)
 
 
 def check_against_library(forest: Forest, library_predict: LibraryPredict) -> None:
@@ -31,15 +25,18 @@ def check_against_library(forest: Forest, library_predict: LibraryPredict) -> No
     schema = forest.schema
     if schema.derivations or schema.numbers_are_labels:
         examples = column_examples(forest)
-        choices = np.random.default_rng(0).integers(2**31, size=(_PROBE_ROWS, len(examples)))
-        with _probing():
-            table = _table_of(schema, examples, choices)
-            ours = forest.predict(RowReader(schema).read(table).take(0, len(choices)))
-            theirs = np.reshape(library_predict(table), ours.shape)
+        choices = np.random.default_rng(0).integers(2**31, size=(PROBE_ROWS, len(examples)))
+        rows, theirs = run_on_examples(
+            lambda table: (_features(schema, table), library_predict(table)),
+            schema,
+            examples,
+            choices,
+        )
     else:
-        rows = _probe_rows(forest)
-        ours = forest.predict(rows)
-        theirs = np.reshape(library_predict(rows), ours.shape)
+        rows = probe_rows(forest)
+        theirs = library_predict(rows)
+    ours = forest.predict(rows)
+    theirs = np.reshape(theirs, ours.shape)
     agree = np.isclose(ours, theirs, rtol=0, atol=_rounding_bound(forest), equal_nan=True)
     if not agree.all():
         raise ValueError(
@@ -60,93 +57,25 @@ def check_sources(schema: Schema) -> None:
     changes = np.tile(np.vstack((bits, 1 - bits)), (2, 1))
     random = np.random.default_rng(0)
     before = random.integers(2**31, size=changes.shape)
-    choices, reader = np.vstack((before, before + changes)), RowReader(schema)
-    with _probing():
-        derived = reader.read(_table_of(schema, schema.examples, choices)).take(0, len(choices))
-        alone = reader.read(_table_of(schema, schema.examples, choices[-1:])).take(0, 1)
+    derived, alone = run_on_examples(
+        lambda table: (_features(schema, table), _features(schema, table[-1:])),
+        schema,
+        schema.examples,
+        np.vstack((before, before + changes)),
+    )
     # Vectorised arithmetic may round a row differently according to its place in the table.
     if not np.allclose(alone, derived[-1:], rtol=1e-6, atol=1e-12, equal_nan=True):
         raise NotTreeSumError("The pipeline transforms a row differently according to its batch")
     moved = ~np.isclose(
         derived[: len(changes)], derived[len(changes) :], rtol=1e-6, atol=1e-12, equal_nan=True
     )
-    if not schema.mixes_columns and (moved > changes[:, [s[0] for s in schema.sources]]).any():
+    may_move = changes[:, [columns[0] for columns in schema.sources]]
+    if not schema.mixes_columns and (moved > may_move).any():
         raise NotTreeSumError("A step of the pipeline mixes columns that it should keep apart")
 
 
-def column_examples(forest: Forest) -> tuple[tuple[Any, ...], ...]:
-    """For each of the user's columns, some values that the model accepts and tells apart."""
-    schema = forest.schema
-    if schema.derivations:
-        return schema.examples
-    examples = [tuple(column) for column in _probe_rows(forest).T.tolist()]
-    for column in schema.categorical:
-        examples[column] = (0, 1, 2)
-    for column, labels in schema.labels.items():
-        examples[column] = (*labels, np.nan)
-    return tuple(examples)
-
-
-def _table_of(
-    schema: Schema, examples: tuple[tuple[Any, ...], ...], choices: NDArray[np.int64]
-) -> Any:
-    """A table with a row for each row of `choices`, which pick from each column's examples."""
-    columns = [
-        [values[pick] for pick in (picks % len(values)).tolist()]
-        for values, picks in zip(examples, choices.T, strict=True)
-    ]
-    return make_table(columns, schema, schema.categorical)
-
-
-@contextmanager
-def _probing() -> Iterator[None]:
-    """The user's own code may run on the probe rows, and may fail on them in any way."""
-    try:
-        with np.errstate(all="ignore"):
-            yield
-    except Exception as error:
-        raise NotTreeSumError(
-            f"This model could not be checked, since it fails on probe rows ({error!r})"
-        ) from error
-
-
-def _probe_rows(forest: Forest) -> NDArray[np.float64]:
-    """Rows of zeros, overwritten with the values that are hardest for randomly chosen splits."""
-    n_features = forest.schema.n_features
-    n_rows = max(2, min(_PROBE_ROWS, _MOST_PROBE_CELLS // max(n_features, 1)))
-    rows = np.zeros((n_rows, n_features))
-    n_used_nodes = forest.tree_starts[forest.round_starts[forest.n_rounds]]
-    splits = np.flatnonzero(forest.nodes.left[:n_used_nodes] >= 0)
-    if splits.size:
-        random = np.random.default_rng(0)
-        chosen = random.choice(splits, min(3 * rows.size, _MOST_PROBED_SPLITS))
-        values = _hard_values(forest, chosen, random)
-        rows[np.arange(len(chosen)) % n_rows, forest.nodes.feature[chosen]] = values
-    if complete := list(forest.schema.complete):
-        rows[:, complete] = np.nan_to_num(rows[:, complete])
-    return rows
-
-
-def _hard_values(
-    forest: Forest, splits: NDArray[np.intp], random: np.random.Generator
-) -> NDArray[np.float64]:
-    """For each split a value on or just beyond its boundary, or now and then a special one."""
-    nodes = forest.nodes
-    # Libraries refuse infinities, so stay well inside float32's range.
-    on = np.clip(nodes.threshold[splits], -_FLOAT32_MAX / 2, _FLOAT32_MAX / 2)
-    beyond = np.nextafter(on.astype(np.float32 if forest.float32_input else np.float64), np.inf)
-    values = np.where(random.random(len(splits)) < 0.5, on, beyond)
-
-    is_categorical = nodes.flags[splits] & CATEGORICAL != 0
-    if nodes.categories.size:
-        # Mostly a listed category, sometimes the next one, which may be unlisted or unseen.
-        picks = random.choice(nodes.categories, is_categorical.sum())
-        values[is_categorical] = picks + (random.random(len(picks)) < 0.25)
-
-    specials = [np.nan, np.nan, 0.0, -0.5, -1.0, forest.missing_value]
-    is_special = random.random(len(splits)) < 0.2
-    values[is_special] = random.choice(specials, is_special.sum())
-    return values
+def _features(schema: Schema, table: Any) -> NDArray[np.floating]:
+    return RowReader(schema).read(table).take(0, len(table))
 
 
 def _rounding_bound(forest: Forest) -> float:

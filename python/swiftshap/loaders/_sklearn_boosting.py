@@ -37,7 +37,7 @@ def read_gradient_boosting(model: Any) -> tuple[Forest, LibraryPredict]:
             "prediction varies by row"
         )
     estimators = model.estimators_.ravel()
-    schema = _refusing_gaps(read_schema(model))
+    schema = read_schema(model)
     values = [estimator.tree_.value[:, 0] for estimator in estimators]
     nodes, tree_starts = read_plain_trees(estimators, values, schema)
     nodes = replace(nodes, value=nodes.value * model.learning_rate)
@@ -66,7 +66,9 @@ def read_adaboost(model: Any) -> tuple[Forest, LibraryPredict]:
             "which are not single trees"
         )
     if getattr(model, "algorithm", None) == "SAMME.R" or has_categories(estimators[0]):
-        raise NotTreeSumError("AdaBoost with SAMME.R or categorical features is not read")
+        raise NotTreeSumError(
+            "This AdaBoostClassifier uses SAMME.R, or trees that each encode categories"
+        )
     if n_classes < 2:
         raise ValueError("it was fitted on one class, so it has nothing to explain.")
     # A vote is worth 1 to its class, and the others share -1. Two classes give their difference.
@@ -78,7 +80,7 @@ def read_adaboost(model: Any) -> tuple[Forest, LibraryPredict]:
         weight * worth[estimator.tree_.value[:, 0].argmax(axis=1)]
         for estimator, weight in zip(estimators, weights, strict=False)  # It may stop early.
     ]
-    schema = _refusing_gaps(read_schema(model))
+    schema = read_schema(model)
     nodes, tree_starts = read_plain_trees(estimators, values, schema)
     forest = Forest(
         schema=schema,
@@ -91,10 +93,6 @@ def read_adaboost(model: Any) -> tuple[Forest, LibraryPredict]:
         float32_input=True,
     )
     return with_class_names(forest, model.classes_), probe(model, "decision_function")
-
-
-def _refusing_gaps(schema: Schema) -> Schema:
-    return replace(schema, complete=frozenset(range(schema.n_features)))
 
 
 def _one_tree_per_output(

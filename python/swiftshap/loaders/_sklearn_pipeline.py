@@ -13,7 +13,8 @@ from swiftshap._forest import Forest
 from swiftshap._refusal import NotTreeSumError
 from swiftshap._schema import Derivation, Schema
 from swiftshap.loaders._dispatch import load_model
-from swiftshap.loaders._self_check import check_sources, column_examples
+from swiftshap.loaders._probes import with_examples_of
+from swiftshap.loaders._self_check import check_sources
 from swiftshap.loaders._sklearn_schema import read_names
 from swiftshap.loaders._sklearn_steps import NUMBERS, Tracer, is_skipped
 
@@ -61,17 +62,12 @@ def read_pipeline(pipeline: Any) -> Forest:
 
 def _with_examples(schema: Schema, tracer: Tracer, sources: list[int], final: Forest) -> Schema:
     """Note values for each column that every step, and then the final model, will accept."""
-    categorical = set(tracer.labels)
-    examples = tracer.labels | tracer.values
-    for feature, values in enumerate(column_examples(final)):
-        if (column := sources[feature]) not in examples:  # It arrives unchanged.
-            examples[column] = tuple(value for value in values if value == value)
-            if feature in final.schema.categorical or feature in final.schema.labels:
-                categorical.add(column)
-    for column, fill in tracer.filled.items():
-        examples.setdefault(column, (fill,))
-    every_column = (
-        (examples.get(column) or NUMBERS) + (np.nan,) * (column in tracer.gappy)
-        for column in range(schema.n_features)
+    columns, noted = range(schema.n_features), tracer.labels | tracer.values
+    examples = tuple(noted.get(column, ()) for column in columns)
+    schema = replace(schema, categorical=frozenset(tracer.labels), examples=examples)
+    schema = with_examples_of(final, schema, sources)
+    examples = tuple(
+        (values or tracer.fills.get(column, NUMBERS)) + (np.nan,) * (column in tracer.gappy)
+        for column, values in enumerate(schema.examples)
     )
-    return replace(schema, categorical=frozenset(categorical), examples=tuple(every_column))
+    return replace(schema, examples=examples)

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.tree import BaseDecisionTree
 
 from swiftshap._schema import Derivation, Labels, Schema
 from swiftshap.loaders._sklearn_steps import NUMBERS
@@ -18,7 +19,9 @@ _QUIET_AND_SERIAL = {"verbose": 0, "n_jobs": None}
 
 
 def read_schema(model: Any) -> Schema:
-    schema = Schema(model.n_features_in_, read_names(model))
+    n_features = model.n_features_in_
+    complete = frozenset(() if _accepts_missing(model) else range(n_features))
+    schema = Schema(n_features, read_names(model), complete=complete)
     if not has_categories(model):
         return schema
     labels = _read_labels(model)
@@ -30,6 +33,7 @@ def read_schema(model: Any) -> Schema:
     encode = partial(_encode, copy.deepcopy(model._preprocessor), trees_order(schema).argsort())
     return replace(
         schema,
+        complete=frozenset(),
         derivations=(Derivation(encode, Schema(len(columns)), schema.sources),),
         examples=tuple(labels.get(column, NUMBERS) for column in columns),
     )
@@ -62,6 +66,16 @@ def probe(model: Any, method: str, **options: Any) -> Callable[[Any], Any]:
         return getattr(twin, method)(rows, **options)
 
     return call
+
+
+def _accepts_missing(model: Any) -> bool:
+    """This depends on the kind of model, on its settings and on scikit-learn's version."""
+    first = next(iter(getattr(model, "estimators_", [model])))
+    if isinstance(first, BaseDecisionTree) and not first._support_missing_values(np.empty(0)):
+        return False
+    if hasattr(model, "__sklearn_tags__"):  # From 1.6.
+        return bool(model.__sklearn_tags__().input_tags.allow_nan)
+    return bool(model._get_tags()["allow_nan"])
 
 
 def _encode(preprocessor: Any, places: NDArray[np.intp], rows: Any) -> Any:

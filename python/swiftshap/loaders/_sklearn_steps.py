@@ -48,14 +48,14 @@ class Tracer:
     Attributes:
         labels: For columns that reach an encoder unchanged, the categories that it knows.
         values: For others, values that the first step to change them accepts.
-        filled: For columns that reach an imputer, the value that it puts in.
+        fills: For columns that reach an imputer, the value that it puts in.
         gappy: The columns in which training met missing values, where a step says so.
     """
 
     def __init__(self) -> None:
         self.labels: dict[int, tuple[Any, ...]] = {}
         self.values: dict[int, tuple[Any, ...]] = {}
-        self.filled: dict[int, Any] = {}
+        self.fills: dict[int, tuple[Any]] = {}
         self.gappy: set[int] = set()
 
     def follow_all(self, steps: Sequence[Any], columns: list[int], width: int | None) -> list[int]:
@@ -132,7 +132,7 @@ class Tracer:
         fills = imputer.statistics_.tolist()
         keeps_all = imputer.keep_empty_features
         kept = [position for position, fill in enumerate(fills) if keeps_all or fill == fill]
-        self.filled = {columns[position]: fills[position] for position in kept} | self.filled
+        self.fills = {columns[position]: (fills[position],) for position in kept} | self.fills
         flagged = imputer.indicator_.features_.tolist() if imputer.add_indicator else []
         if imputer.missing_values is np.nan:
             self.gappy.update(columns[position] for position in flagged)

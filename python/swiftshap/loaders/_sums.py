@@ -14,7 +14,7 @@ from swiftshap._forest import Forest, Nodes
 from swiftshap._refusal import NotTreeSumError
 from swiftshap._schema import Derivation, Schema
 from swiftshap.loaders._arrays import as_float32, starts_of
-from swiftshap.loaders._self_check import column_examples
+from swiftshap.loaders._probes import with_examples_of
 
 
 def _unchanged(rows: Any) -> Any:
@@ -71,28 +71,13 @@ def add_forests(terms: Sequence[Term], schema: Schema) -> Forest:
 
 
 def _with_derivations(schema: Schema, terms: Sequence[Term]) -> Schema:
-    examples: dict[int, tuple[Any, ...]] = {}
-    categorical: set[int] = set()
     for term in terms:
-        own = term.forest.schema
-        for feature, values in enumerate(column_examples(term.forest)):
-            column = term.columns[feature]
-            # A member that reads labels is the particular one, and not all take missing values.
-            is_categorical = feature in own.categorical or feature in own.labels
-            if column not in examples or (is_categorical and column not in categorical):
-                examples[column] = tuple(value for value in values if value == value)
-            if is_categorical:
-                categorical.add(column)
+        schema = with_examples_of(term.forest, schema, term.columns)
     derivations = (
         Derivation(term.transform, term.forest.schema, tuple((c,) for c in term.columns))
         for term in terms
     )
-    return replace(
-        schema,
-        categorical=frozenset(categorical),
-        derivations=tuple(derivations),
-        examples=tuple(examples.get(column) or (0.0,) for column in range(schema.n_features)),
-    )
+    return replace(schema, derivations=tuple(derivations))
 
 
 def _nodes_of(term: Term, first_feature: int) -> Nodes:
