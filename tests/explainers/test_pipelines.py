@@ -17,9 +17,9 @@ from sklearn.decomposition import PCA
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import SelectKBest, f_regression
 from sklearn.frozen import FrozenEstimator
-from sklearn.impute import SimpleImputer
+from sklearn.impute import MissingIndicator, SimpleImputer
 from sklearn.linear_model import Ridge
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import GridSearchCV, TunedThresholdClassifierCV
 from sklearn.multioutput import MultiOutputRegressor
 from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
@@ -121,6 +121,16 @@ PIPELINES = {
             preprocessing.KBinsDiscretizer(3, strategy="uniform"),
             preprocessing.SplineTransformer(),
             FunctionTransformer(np.square),
+        ),
+        forest(),
+    ),
+    "indicators": lambda: make_pipeline(
+        on_columns(
+            (MissingIndicator(), ["area", "age"]),
+            (
+                FrozenEstimator(preprocessing.RobustScaler().fit(X[["rooms", "area"]])),
+                ["rooms", "area"],
+            ),
         ),
         forest(),
     ),
@@ -311,6 +321,13 @@ def test_ensemble_of_classifiers(model):
     model.fit(NUMBERS, np.array(["z", "x", "y"])[classes(Y, 3)])
     assert_plays_the_models_game(model, NUMBERS[:12], model.predict_proba)
     assert swiftshap.TreeExplainer(model)(NUMBERS[:1]).output_names == ["x", "y", "z"]
+
+
+def test_threshold_classifier_is_unwrapped():
+    model = TunedThresholdClassifierCV(DecisionTreeClassifier(max_depth=3), cv=2).fit(
+        NUMBERS, Y > 1
+    )
+    assert_plays_the_models_game(model, NUMBERS[:12], model.predict_proba)
 
 
 def test_one_model_per_target():

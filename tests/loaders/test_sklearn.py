@@ -5,6 +5,9 @@ import pickle
 import numpy as np
 import pytest
 import shap
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 from sklearn import ensemble, tree
 from sklearn.base import clone
 from sklearn.linear_model import LinearRegression
@@ -93,6 +96,23 @@ def test_covers_are_those_that_shap_uses(name):
     X = X.astype(np.float32)  # shap does not round the rows of every model that does.
     expected = shap.TreeExplainer(model).shap_values(X)
     np.testing.assert_allclose(swiftshap.TreeExplainer(model).shap_values(X), expected, **CLOSE)
+
+
+@settings(max_examples=25)
+@given(
+    arrays(
+        np.float64, (12, 2), elements=st.floats(-1e30, 1e30) | st.just(np.nan), fill=st.nothing()
+    ),
+    st.sampled_from([tree.DecisionTreeRegressor, tree.ExtraTreeRegressor]),
+)
+def test_any_values_go_where_the_tree_sends_them(X, kind):
+    model = kind(random_state=0).fit(X, np.arange(len(X)))
+    cuts = np.clip(model.tree_.threshold, -1e30, 1e30).repeat(2).reshape(-1, 2)
+    rows = np.vstack([X, cuts, np.nextafter(cuts, np.inf), np.nextafter(cuts, -np.inf)])
+    assert_adds_up(model, rows, model.predict(rows))
+    # In an ensemble, the rounding to float32 is folded into the thresholds.
+    voting = ensemble.VotingRegressor([("only", model)]).fit(X, np.arange(len(X)))
+    assert_adds_up(voting, rows, model.predict(rows))
 
 
 def test_classifier_with_several_targets_has_their_classes_side_by_side():
