@@ -89,6 +89,7 @@ def plot(results: list[Result], measure: str, path: Path) -> None:
     for position, game in enumerate(games, start=1):
         axes = figure.add_subplot(n_rows, n_columns, position, xscale="log", yscale="log")
         axes.set(title=game, xlabel=measure, ylabel="relative squared error")
+        axes.minorticks_off()
         for number, name in enumerate(CONTENDERS):
             line = [result for result in results if (result.game, result.contender) == (game, name)]
             (handles[name],) = axes.plot(

@@ -11,7 +11,7 @@ from swiftshap.games._pairs import PairDesign, PairSampler
 from swiftshap.games._sampler import Fit, batches
 
 #: Keeps the equations solvable when the sample fails to separate two players.
-_RIDGE = 1e-12
+_RIDGE = 1e-11
 
 
 class KernelSampler(PairSampler):
@@ -21,9 +21,13 @@ class KernelSampler(PairSampler):
         super().__init__(n_players, rng)
         self._design = PairDesign(n_players, rng, repeats=noisy)
 
+    @staticmethod
+    def least_for(n_players: int) -> int:
+        return 2 * (n_players + 1)
+
     @property
     def least_evaluations(self) -> int:
-        return 2 * (self.n_players + 1)
+        return self.least_for(self.n_players)
 
     def _choose(self, n_pairs: int) -> Iterator[Coalitions]:
         yield self._design.grow_to(n_pairs)
@@ -49,8 +53,8 @@ def regress(design: PairDesign, odd_parts: Floats) -> Fit:
         moments += weighted @ odd_parts[batch]
     # Centring leaves the sum of the values free. A constant added to every cell pins it.
     inverse = np.linalg.inv(gram + np.trace(gram) / p * (1 / p + _RIDGE * np.eye(p)))
-    inverse -= inverse.mean(axis=0)
     values = inverse @ moments
+    values -= values.mean(axis=0)
 
     def influences() -> Iterator[tuple[Floats, Floats, Floats]]:
         for batch, rows in pieces():

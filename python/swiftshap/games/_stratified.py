@@ -10,8 +10,6 @@ from swiftshap.games._coalitions import Coalitions, Floats, Indices, random_rank
 from swiftshap.games._sampler import Fit, Sampler, batches
 
 _PILOT_SHARE = 1 / 3
-#: Positions are merged into bands until the pilot has this many samples in each stratum.
-_PILOT_SAMPLES = 4
 #: This share of every round is spread evenly, in case a stratum only seemed constant.
 _EVEN_SHARE = 1 / 2
 
@@ -21,10 +19,15 @@ class StratifiedSampler(Sampler):
 
     Each round is allocated by the rounds before it, and gives an unbiased estimate of its own.
     Rounds are weighted by their sizes; pooling their samples instead would be biased.
+
+    Args:
+        pilot_samples: Positions are merged into bands until the first round has this many samples
+            in each stratum.
     """
 
-    def __init__(self, n_players: int, rng: np.random.Generator) -> None:
+    def __init__(self, n_players: int, rng: np.random.Generator, pilot_samples: int = 4) -> None:
         super().__init__(n_players, rng)
+        self._pilot_samples = pilot_samples
         #: For each round, the number of samples in each stratum: (p, bands).
         self._counts: list[Indices] = []
         self._gains: list[list[Floats]] = []
@@ -37,14 +40,16 @@ class StratifiedSampler(Sampler):
         p, n_samples = self.n_players, n_evaluations // 2
         if not self._counts:
             n_pilot = int(n_samples * _PILOT_SHARE)
-            n_bands = min(max(n_pilot // (p * _PILOT_SAMPLES), 1), p)
+            n_bands = min(max(n_pilot // (p * self._pilot_samples), 1), p)
             self._edges = np.arange(n_bands + 1) * p // n_bands
             self._widths = np.diff(self._edges) / p
             yield from self._round(
                 n_pilot if n_pilot >= 2 * p else n_samples, np.ones((p, n_bands))
             )
         if (n_left := n_samples - int(np.sum(self._counts))) >= self._counts[0].size:
-            deviations = np.sqrt(self._moments()[1].sum(axis=-1))
+            variances = self._moments()[1].sum(axis=-1)
+            # A few samples say little about one stratum, so it borrows from the player's others.
+            deviations = np.sqrt(variances + 2 * variances.mean(axis=1, keepdims=True))
             yield from self._round(n_left, self._widths * deviations)
 
     def tell(self, worth: Floats, empty: Floats, full: Floats) -> None:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from statistics import NormalDist
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 _SERIES_LIMIT = 1000
 
@@ -15,14 +16,23 @@ _SERIES_LIMIT = 1000
 def critical_value(level: float, degrees: float) -> float:
     """The t for which P(|T| < t) = level. Fractional degrees of freedom are rounded down."""
     if degrees > _SERIES_LIMIT:
-        z = -NormalDist().inv_cdf((1 - level) / 2)
-        return z + (z**3 + z) / (4 * degrees) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * degrees**2)
+        return _normal_value(level) * float(widening(level, 1 / degrees))
     whole = max(int(degrees), 1)
     low, high = 0.0, math.pi / 2
     for _ in range(55):
         angle = (low + high) / 2
         low, high = (angle, high) if _central_mass(angle, whole) < level else (low, angle)
     return math.sqrt(whole) * math.tan(high)
+
+
+def widening(level: float, inverse_degrees: ArrayLike) -> NDArray[np.float64]:
+    """The ratio of Student's critical value to the normal one, to second order."""
+    square, small = _normal_value(level) ** 2, np.asarray(inverse_degrees, np.float64)
+    return 1 + small * ((square + 1) / 4 + small * (5 * square**2 + 16 * square + 3) / 96)
+
+
+def _normal_value(level: float) -> float:
+    return -NormalDist().inv_cdf((1 - level) / 2)
 
 
 def _central_mass(angle: float, degrees: int) -> float:
