@@ -57,6 +57,7 @@ def measure(name: str, library: Any, container: Callable[[Floats], Any]) -> list
     rows = np.random.default_rng(1).normal(size=(N_ROWS + N_BACKGROUND, n_features))
     X, background, model = rows[:N_ROWS], rows[N_ROWS:], Network(n_features)
     explainer = getattr(library, f"{name}Explainer")(model, container(background))
+    np.random.seed(0)  # noqa: NPY002 - shap draws from the global generator.
     runs = []
     for _ in range(3):
         model.seconds, start = 0.0, time.process_time()

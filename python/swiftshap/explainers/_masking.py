@@ -183,11 +183,14 @@ class MaskingGame:
         flat = coalitions.reshape(-1, p)
         everyone = np.arange(len(self.stand_ins))[None]
         is_shared = (self.player_of_column == self.player_of_column[0]).all()
+        is_ungrouped = is_shared and np.array_equal(self.player_of_column[0], np.arange(p))
 
         def plan(items: Indices) -> tuple[Indices, Indices, Coalitions]:
             row, within = np.divmod(items, n_units * unit_size)
             members = flat.take(items if coalitions.ndim == 4 else within, axis=0)
-            if is_shared:
+            if is_ungrouped:
+                is_own = members
+            elif is_shared:
                 is_own = members.take(self.player_of_column[0], axis=1)
             else:
                 is_own = np.take_along_axis(members, self.player_of_column[row], axis=1)

@@ -10,6 +10,9 @@ from numpy.typing import NDArray
 
 from swiftshap._data.native.base import Mask, NativeTable, Positions, same_values
 
+#: Rows are mixed this many cells at a time, so that the temporaries stay in the cache.
+_PIECE_CELLS = 2**15
+
 
 class DenseTable(NativeTable):
     def column(self, position: int) -> NDArray[Any]:
@@ -32,8 +35,21 @@ class DenseTable(NativeTable):
         return type(self)(np.concatenate([self.source, added], dtype=dtype))
 
     def mix(self, own: Positions, others: Positions, is_own: Mask) -> Any:
-        cells = self.source.take(own, axis=0)[:, None], self.source.take(others, axis=0)
-        return np.where(is_own[:, None], *cells).reshape(-1, self.n_columns)
+        source = self.source
+        if source.dtype.kind not in "biuf" or source.itemsize > 8:
+            mixed = np.where(is_own[:, None], source[own, None], source[others])
+            return mixed.reshape(-1, self.n_columns)
+        # Choosing by bit arithmetic avoids a branch per cell, which random masks mispredict.
+        bits = source.view(f"i{source.itemsize}")
+        mixed = np.empty((len(own), others.shape[1], self.n_columns), bits.dtype)
+        step = max(_PIECE_CELLS // mixed[0].size, 1)
+        for start in range(0, len(own), step):
+            piece = slice(start, start + step)
+            stand_ins = bits.take(others[piece] if len(others) > 1 else others, axis=0)
+            cells = np.bitwise_xor(bits.take(own[piece], axis=0)[:, None], stand_ins, mixed[piece])
+            cells *= is_own[piece, None]
+            cells ^= stand_ins
+        return mixed.view(source.dtype).reshape(-1, self.n_columns)
 
 
 class SparseTable(NativeTable):
