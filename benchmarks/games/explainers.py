@@ -73,9 +73,7 @@ def main() -> None:
     def frame(rows: Floats) -> Any:
         return pd.DataFrame(rows).add_prefix("x")
 
-    print(
-        "| Explainer | Input | shap: ms | overhead | error x 1e4 | swiftshap: ms | overhead | error |"
-    )
+    print("| Explainer | Input | shap, ms | Overhead | Error x 1e4 | Ours, ms | Overhead | Error |")
     print("|---" * 8 + "|")
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         for name in CALLS:

@@ -140,3 +140,12 @@ def test_maskers_and_legacy_budgets_work_as_in_shap():
     np.testing.assert_allclose(permutation(frame[:2], max_evals="auto").values, expected)
     sampled = swiftshap.SamplingExplainer(model.predict, masker).shap_values(frame[:2], 20_000)
     np.testing.assert_allclose(sampled, expected, atol=0.15 * np.abs(model.coef_).max())
+
+
+def test_names_that_lightgbm_respells_still_match():
+    frame = pd.DataFrame(X).add_prefix("x ")
+    model = lightgbm.LGBMRegressor(n_estimators=2, verbose=-1).fit(frame, waves(X))
+    result = swiftshap.ExactExplainer(model, frame[:5])(frame[:2])
+    np.testing.assert_allclose(
+        result.values.sum(axis=1) + result.base_values, model.predict(frame[:2])
+    )

@@ -123,3 +123,17 @@ def test_sparse_rows_stay_sparse_and_cost_only_their_entries(container):
         np.testing.assert_allclose(
             explainer(X).values, values_of_waves(rows[2:], rows[:2]), atol=1e-12
         )
+
+
+@pytest.mark.parametrize(
+    ("X", "dtype"),
+    [
+        ([[2.0, 3.0]], np.int16),
+        ([[2.0, 3.5]], np.float64),
+        (pd.DataFrame({"a": [2], "b": [None]}, dtype="Int64"), np.float64),
+    ],
+)
+def test_an_array_keeps_its_type_unless_that_would_change_a_value(X, dtype):
+    explainer = ExactExplainer(spy := Spy(lambda rows: rows[:, 0]), np.eye(2, dtype=np.int16))
+    np.testing.assert_array_equal(explainer(X).values, [[1.5, 0]])
+    assert spy.tables[-1].dtype == dtype

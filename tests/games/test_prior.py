@@ -59,7 +59,7 @@ def test_each_pick_is_the_one_that_leaves_the_least_variance():
         crossed = prior.value_covariance(points)
         return -np.vdot(crossed, np.linalg.solve(prior.covariance(points), crossed))
 
-    picks = Posterior(prior, seen, np.ones((10, 1))).most_informative(candidates, 5)
+    picks = Posterior(prior, seen, np.ones((10, 1))).most_informative(candidates, 20)
     for step, pick in enumerate(picks):
         left = set(range(30)) - set(picks[:step])
         assert pick == min(left, key=lambda other: variance_after(*picks[:step], other))

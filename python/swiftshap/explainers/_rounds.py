@@ -23,7 +23,7 @@ ROWS_PER_COALITION = 100
 #: With a tolerance and no budget, sampling stops at this many times the default budget.
 _TOLERANCE_MULTIPLE = 256
 #: Rows are solved in blocks that hold about this many numbers, and call for this many mixed rows.
-_BLOCK_NUMBERS, _BLOCK_MIXES = 2**20, 2**23
+_BLOCK_NUMBERS, _BLOCK_MIXES = 2**20, 2**20
 #: A larger budget is spent in several rounds, so that one row's samples fit in memory.
 _ROUND_NUMBERS = 2**22
 #: Some 10**10 mixed rows for one explained row. A larger budget counts as this many rounds.

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 from typing import Any
 
+from swiftshap._refusal import NotTreeSumError
 from swiftshap.explainers._agnostic import AgnosticExplainer
 from swiftshap.explainers._links import read_link
 from swiftshap.explainers._rounds import ROWS_PER_COALITION
@@ -14,7 +15,6 @@ from swiftshap.explainers.permutation import PermutationExplainer
 from swiftshap.explainers.sampling import SamplingExplainer
 from swiftshap.explainers.tree import TreeExplainer
 from swiftshap.loaders import load_model
-from swiftshap.loaders._refusal import NotTreeSumError
 
 _BY_NAME: dict[str, type[AgnosticExplainer]] = {
     "exact": ExactExplainer,

@@ -9,6 +9,8 @@ from swiftshap.games._prior import Points, Prior
 from swiftshap.games._sampler import batches
 
 _SMALL_MATRIX = 48
+#: Updates of rank one are applied this many at a time, as one matrix product.
+_UPDATE_EVERY = 16
 #: A variance that cancellation has left below this share of the prior's is rounding error.
 _ROUNDING = 1e-14
 
@@ -78,11 +80,14 @@ class Posterior:
             scores[picks[:step]] = -np.inf
             picks[step] = pick = scores.argmax()
             scale = variances[pick] ** -0.5 if variances[pick] > floor[pick] else 0.0
-            earlier = factor[:step, pick]
-            link = (links[pick] - earlier @ value_factor[:step]) * scale
-            shared, overlap = np.stack([earlier, value_factor[:step] @ link]) @ factor[:step]
-            column = (covariance[pick] - shared) * scale
-            strengths += column * (column * (link @ link) - 2 * (links @ link - overlap))
+            column = (covariance[pick] - factor[:step, pick] @ factor[:step]) * scale
+            pending = slice(step - step % _UPDATE_EVERY, step)
+            link = (links[pick] - factor[pending, pick] @ value_factor[pending]) * scale
+            overlaps = links @ link - (value_factor[pending] @ link) @ factor[pending]
+            strengths += column * (column * (link @ link) - 2 * overlaps)
             variances -= column**2
             factor[step], value_factor[step] = column, link
+            if (step + 1) % _UPDATE_EVERY == 0:
+                finished = slice(pending.start, step + 1)
+                links -= factor[finished].T @ value_factor[finished]
         return picks

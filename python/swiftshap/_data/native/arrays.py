@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swiftshap._data.native.base import Mask, NativeTable, Positions, same_values
+from swiftshap._data.sources.objects import PLAIN_NUMBERS
 
 #: Rows are mixed this many cells at a time, so that the temporaries stay in the cache.
 _PIECE_CELLS = 2**15
@@ -29,9 +30,16 @@ class DenseTable(NativeTable):
 
     def followed_by(self, rows: NativeTable) -> Self:
         added = rows.to_array()
-        is_numeric = {array.dtype.kind in "biuf" for array in (self.source, added)}
-        # NumPy would turn numbers into text.
-        dtype = object if len(is_numeric) > 1 else None
+        is_numeric = self.source.dtype.kind in "biuf"
+        if is_numeric and added.dtype == object and PLAIN_NUMBERS.issuperset(map(type, added.flat)):
+            added = added.astype(np.float64)
+        dtype = None
+        if is_numeric != (added.dtype.kind in "biuf"):
+            dtype = object  # NumPy would turn numbers into text.
+        elif is_numeric:
+            with np.errstate(all="ignore"):
+                cast = added.astype(self.source.dtype, copy=False)
+            added = cast if same_values(cast, added).all() else added
         return type(self)(np.concatenate([self.source, added], dtype=dtype))
 
     def mix(self, own: Positions, others: Positions, is_own: Mask) -> Any:

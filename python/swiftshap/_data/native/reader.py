@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -52,9 +52,15 @@ class NativeReader:
                 f"data has {opened.table.n_rows} rows and {opened.table.n_columns} columns. "
                 "Pass at least one background row."
             )
-        self.schema = Schema(len(model_names or ()) or opened.table.n_columns, model_names)
+        # LightGBM's estimators report their names with underscores in place of spaces.
+        may_be_respelt = model_names is not None and not any(" " in name for name in model_names)
+        self.schema = Schema(
+            len(model_names or ()) or opened.table.n_columns,
+            model_names,
+            spaces_become_underscores=may_be_respelt,
+        )
         match, self.background = self._line_up(opened, "data")
-        self.schema = Schema(self.schema.n_features, model_names or match.names)
+        self.schema = replace(self.schema, names=model_names or match.names)
 
     def read(self, X: Any) -> tuple[Rows, NativeTable]:
         """What a result needs to know of X, and a table of the background's rows and then X's."""
