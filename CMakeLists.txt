@@ -37,6 +37,7 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/bindings/explainers.cpp
   cpp/bindings/forest.cpp
   cpp/bindings/module.cpp
+  cpp/bindings/sampler.cpp
   cpp/explain/background/background.cpp
   cpp/explain/background/background_method.cpp
   cpp/explain/background/key_counter.cpp
@@ -53,6 +54,8 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/explain/predict.cpp
   cpp/explain/quadrature.cpp
   cpp/explain/results.cpp
+  cpp/explain/sampling/output.cpp
+  cpp/explain/sampling/sampler.cpp
   cpp/explain/scalar_forest.cpp
   cpp/explain/sweep_plan.cpp
   cpp/explain/walker.cpp
@@ -74,7 +77,7 @@ function(add_kernels name)
   add_library(kernels_${name} OBJECT cpp/kernels/kernels.cpp)
   target_compile_definitions(kernels_${name} PRIVATE SWIFTSHAP_TARGET=${name})
   if(NOT MSVC)
-    target_compile_options(kernels_${name} PRIVATE -ffp-contract=fast ${ARGN})
+    target_compile_options(kernels_${name} PRIVATE -ffp-contract=fast -fno-trapping-math ${ARGN})
   endif()
   target_link_libraries(_core PRIVATE kernels_${name})
 endfunction()

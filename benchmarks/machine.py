@@ -7,7 +7,7 @@ from pathlib import Path
 
 import swiftshap
 
-PACKAGES = {"numpy", "pandas", "xgboost", "xgboost-cpu", "lightgbm"}
+PACKAGES = {"numpy", "pandas", "xgboost", "xgboost-cpu", "lightgbm", "catboost", "scikit-learn"}
 PEER_PACKAGES = {"shap", "shapiq", "woodelf-explainer"}
 
 

@@ -46,7 +46,7 @@ class Trial:
 
     def start(self, expected: Array | None) -> None:
         try:
-            if self.contender.scalable and self._job.rows > SMALL_ROWS:
+            if self.contender.scalable_on(self._job.case) and self._job.rows > SMALL_ROWS:
                 self._timed_job = replace(self._job, rows=self._enough_rows())
             first = self._probe(self._timed_job.rows)
         except WorkerError as error:
@@ -83,7 +83,7 @@ class Trial:
     def _long_call_seconds(self, rows: int) -> float:
         if issubclass(self.contender, Swiftshap):
             return OUR_LONG_CALL_SECONDS
-        warmed_on_fewer_rows = self.contender.scalable and rows > SMALL_ROWS
+        warmed_on_fewer_rows = self.contender.scalable_on(self._job.case) and rows > SMALL_ROWS
         return SCALING_SECONDS if warmed_on_fewer_rows else LONG_CALL_SECONDS
 
     def _enough_rows(self) -> int:

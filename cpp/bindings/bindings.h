@@ -7,5 +7,6 @@ namespace swiftshap {
 
 void bind_forest(pybind11::module_& module);
 void bind_explainers(pybind11::module_& module);
+void bind_sampler(pybind11::module_& module);
 
 }  // namespace swiftshap

@@ -23,4 +23,5 @@ PYBIND11_MODULE(_core, module) {
   module.def("parse_float_lines", parse_float_lines);
   bind_forest(module);
   bind_explainers(module);
+  bind_sampler(module);
 }

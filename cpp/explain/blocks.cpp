@@ -53,7 +53,7 @@ class BlockMemory {
     if (first_row != encoded_) router_.encode(rows, first_row, count, codes_.data(), layout_.pitch);
     encoded_ = first_row;
     std::fill_n(sums_.data(), size_, T{0});
-    return {{codes_.data(), layout_.pitch, count}, sums_.data()};
+    return {{codes_.data(), layout_.pitch, count}, sums_.data(), first_row};
   }
 
   [[nodiscard]] size_t size() const { return size_; }
@@ -98,7 +98,7 @@ void run_blocks(const Router& router, const Rows& rows, const Job<T>& job, const
                 if (part + 1 < n_parts) {
                   std::copy(block.sums, end, earlier_parts.reserve(memory.size()));
                 } else {
-                  sink.write(block, first_row);
+                  sink.write(block);
                 }
               }
             });

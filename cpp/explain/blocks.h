@@ -33,7 +33,7 @@ template <class T>
 struct Sink {
   size_t n_sums = 0;
   /// May alter the sums.
-  std::function<void(const Block<T>&, size_t first_row)> write;
+  std::function<void(const Block<T>&)> write;
   /// Blocks arrive one at a time, in order, and are the same for any number of threads.
   bool is_sequential = false;
 };

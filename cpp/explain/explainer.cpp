@@ -82,7 +82,7 @@ void Explainer<T>::add_interaction_magnitudes(const Request& request, double* ou
   const Pairs& pairs = all_pairs();
   std::vector<double> totals(scalar_.cells.size() + pairs.cells().size());
   run(request, Index::kShapley, &pairs,
-      {.write = [&](const Block<T>& block, size_t) { add_magnitudes(block, totals); },
+      {.write = [&](const Block<T>& block) { add_magnitudes(block, totals); },
        .is_sequential = true});
   for (const auto& [sum, offset] : matrix_placements(request, pairs)) out[offset] += totals[sum];
 }
@@ -92,10 +92,10 @@ void Explainer<T>::run(const Request& request, Index index, const Pairs* pairs,
                        Sink<T> sink) const {
   if (request.rows.n_rows == 0) return;
   const size_t n_cells = scalar_.cells.size();
-  const auto finish = [&](const Block<T>& block, size_t first_row) {
-    if (request.check_additivity) check_additivity(block, first_row, *forest_, scalar_, expected());
+  const auto finish = [&](const Block<T>& block) {
+    if (request.check_additivity) check_additivity(block, *forest_, scalar_, expected());
     if (pairs != nullptr) share_out_interactions(block, *pairs, n_cells);
-    sink.write(block, first_row);
+    sink.write(block);
   };
   run_blocks(forest_->router(), request.rows,
              method_->job(request.rows.n_rows, index, pairs, request.control),
@@ -109,8 +109,8 @@ template <class T>
 Sink<T> Explainer<T>::scattering(std::vector<Placement> placements, T* out, size_t n_cells) const {
   return {
       .write = [placements = std::move(placements), out, row_size = n_cells * forest_->n_outputs()](
-                   const Block<T>& block, size_t first_row) {
-        scatter<T>(block, placements, out + first_row * row_size, row_size);
+                   const Block<T>& block) {
+        scatter<T>(block, placements, out + block.first_row * row_size, row_size);
       }};
 }
 

@@ -52,7 +52,7 @@ void share_out_interactions(const Block<T>& block, const Pairs& pairs, size_t n_
 }
 
 template <class T>
-void check_additivity(const Block<T>& block, size_t first_row, const Forest& forest,
+void check_additivity(const Block<T>& block, const Forest& forest,
                       const ScalarForest& scalar, std::span<const double> expected) {
   // Relative to the largest possible prediction; far above what rounding accumulates.
   constexpr double kTolerance = std::is_same_v<T, float> ? 1e-3 : 1e-9;
@@ -74,7 +74,7 @@ void check_additivity(const Block<T>& block, size_t first_row, const Forest& for
       if (std::abs(totals[k] - predictions[k]) <= allowed) continue;
       std::ostringstream message;
       message.precision(12);
-      message << "The values of row " << first_row + row << " and the base value add up to "
+      message << "The values of row " << block.first_row + row << " and the base value add up to "
               << totals[k] << ", but the model predicts " << predictions[k] << ". "
               << (std::is_same_v<T, float> ? "Use dtype=np.float64."
                                            : "Please report this as a bug in swiftshap.");
@@ -87,7 +87,7 @@ void check_additivity(const Block<T>& block, size_t first_row, const Forest& for
   template void scatter(const Block<T>&, std::span<const Placement>, T*, size_t);             \
   template void add_magnitudes(const Block<T>&, std::span<double>);                           \
   template void share_out_interactions(const Block<T>&, const Pairs&, size_t);                \
-  template void check_additivity(const Block<T>&, size_t, const Forest&, const ScalarForest&, \
+  template void check_additivity(const Block<T>&, const Forest&, const ScalarForest&, \
                                  std::span<const double>);
 SWIFTSHAP_INSTANTIATE(float)
 SWIFTSHAP_INSTANTIATE(double)

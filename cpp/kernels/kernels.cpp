@@ -1,12 +1,14 @@
 // Compiled once per instruction set, with SWIFTSHAP_TARGET naming the namespace.
 #include "kernels/kernels.h"
 
+#include "kernels/chains.h"
 #include "kernels/covers.h"
 #include "kernels/dense_leaf.h"
 #include "kernels/keys.h"
 #include "kernels/lookup.h"
 #include "kernels/sparse_leaf.h"
 #include "kernels/sweep.h"
+#include "kernels/transform.h"
 #include "kernels/walk.h"
 
 namespace swiftshap::SWIFTSHAP_TARGET {
@@ -25,6 +27,7 @@ Kernels<T> kernels() {  // NOLINT(misc-use-internal-linkage): dispatch.cpp decla
       .solve_densely = solve_densely<T>,
       .solve_sparsely = solve_sparsely<T>,
       .add_lines = add_numbered_lines<T>,
+      .sampling = {{trace_chains<uint8_t>, trace_chains<uint16_t>}, accumulate, transform, add_moments},
   };
 }
 

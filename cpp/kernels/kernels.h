@@ -9,6 +9,7 @@
 #include <cstdint>
 
 #include "forest/condition.h"
+#include "kernels/sampling.h"
 #include "simd/inline.h"
 #include "simd/target.h"
 
@@ -33,10 +34,12 @@ struct Codes {
 template <class T>
 struct Block : Codes {
   T* sums;
+  /// Its place among all the rows of a call.
+  size_t first_row = 0;
 
   /// @pre `first` is a multiple of kTileRows.
   [[nodiscard]] SWIFTSHAP_INLINE Block part(size_t first, size_t most) const {
-    return {Codes::part(first, most), sums + first};
+    return {Codes::part(first, most), sums + first, first_row + first};
   }
 };
 
@@ -271,6 +274,8 @@ struct Kernels {
   /// Adds line `line_of_row[i]` to the sums of row `i`. Reads `line_of_row` to the end of a tile.
   void (*add_lines)(const Table<T>& table, size_t line_size, const ShortKey* line_of_row,
                     const Block<T>& block);
+
+  SamplingKernels sampling;
 };
 
 template <class T>

@@ -147,13 +147,14 @@ SWIFTSHAP_INLINE Vec<T> select(uint64_t bits, Vec<T> if_set, Vec<T> if_clear) {
 
 using Bytes = Vec<uint8_t>;
 
-/// 0xFF in the lanes that exceed `bound`, and 0 in the others.
-SWIFTSHAP_INLINE Bytes exceeds(Bytes bytes, uint8_t bound) {
+/// All ones in the lanes that exceed `bound`, and 0 in the others.
+template <class T = uint8_t>
+SWIFTSHAP_INLINE Vec<T> exceeds(Vec<T> vector, uint8_t bound) {
 #ifdef SWIFTSHAP_PLAIN_VECTORS
-  for (uint8_t& lane : bytes.lanes) lane = lane > bound ? 0xFF : 0;
-  return bytes;
+  for (T& lane : vector.lanes) lane = lane > bound ? static_cast<T>(-1) : 0;
+  return vector;
 #else
-  return reinterpret_cast<Bytes>(bytes > bound);
+  return reinterpret_cast<Vec<T>>(vector > T{bound});
 #endif
 }
 
@@ -169,6 +170,41 @@ SWIFTSHAP_INLINE uint64_t pack_bits(Bytes flags) {
   return static_cast<uint32_t>(_mm256_movemask_epi8(reinterpret_cast<__m256i>(flags)));
 #else
   return _mm_movemask_epi8(reinterpret_cast<__m128i>(flags));
+#endif
+}
+
+template <class T>
+SWIFTSHAP_INLINE Vec<T> larger(Vec<T> a, Vec<T> b) {
+#ifdef SWIFTSHAP_PLAIN_VECTORS
+  for (int i = 0; i < kLanes<T>; ++i) a[i] = a[i] > b[i] ? a[i] : b[i];
+  return a;
+#else
+  return a > b ? a : b;
+#endif
+}
+
+template <class T>
+SWIFTSHAP_INLINE Vec<T> smaller(Vec<T> a, Vec<T> b) {
+#ifdef SWIFTSHAP_PLAIN_VECTORS
+  for (int i = 0; i < kLanes<T>; ++i) a[i] = a[i] < b[i] ? a[i] : b[i];
+  return a;
+#else
+  return a < b ? a : b;
+#endif
+}
+
+/// One bit for each lane, set where `a < b`.
+template <class T>
+SWIFTSHAP_INLINE uint64_t bits_below(Vec<T> a, Vec<T> b) {
+#ifndef SWIFTSHAP_PLAIN_VECTORS
+  const auto flags = __builtin_convertvector(a < b, Vec<uint8_t, kLanes<T>>);
+  Bytes bytes{};
+  std::memcpy(&bytes, &flags, sizeof flags);
+  return pack_bits(bytes);
+#else
+  uint64_t bits = 0;
+  for (int i = 0; i < kLanes<T>; ++i) bits |= static_cast<uint64_t>(a[i] < b[i]) << i;
+  return bits;
 #endif
 }
 
