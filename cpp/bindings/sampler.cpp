@@ -85,7 +85,6 @@ void bind_sampler(py::module_& module) {
       .value("softplus", Transform::kSoftplus)
       .value("signed_square", Transform::kSignedSquare)
       .value("logistic_loss", Transform::kLogisticLoss)
-      .value("squared_loss", Transform::kSquaredLoss)
       .value("softmax_loss", Transform::kSoftmaxLoss)
       .value("probability_loss", Transform::kProbabilityLoss);
   py::class_<Output>(module, "Output")

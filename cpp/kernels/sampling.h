@@ -26,7 +26,6 @@ enum class Transform : uint8_t {
   kSoftplus,
   kSignedSquare,
   kLogisticLoss,
-  kSquaredLoss,
   // These have one result for all the outputs.
   kSoftmaxLoss,
   kProbabilityLoss,

@@ -69,7 +69,7 @@ inline void transform_together(const Transformation& task, size_t first) {
   });
   double* losses = task.results + first;
   if (task.transform == Transform::kProbabilityLoss) {
-    constexpr double kSmallest = 0x1p-52;  // as in scikit-learn's log_loss
+    constexpr double kSmallest = 1e-15;  // keeps the loss of an impossible class finite
     for (size_t i = 0; i < count; ++i) losses[i] = -log(fmax(labelled[i], kSmallest));
     return;
   }
@@ -96,8 +96,6 @@ inline void transform(const Transformation& task) {
       return transform_each(task, [](double x, double) { return x * fabs(x); });
     case Transform::kLogisticLoss:
       return transform_each(task, [](double x, double label) { return softplus(x) - label * x; });
-    case Transform::kSquaredLoss:
-      return transform_each(task, [](double x, double label) { return (x - label) * (x - label); });
     case Transform::kSoftmax:
     case Transform::kSoftmaxLoss:
     case Transform::kProbabilityLoss:

@@ -1,7 +1,7 @@
 """The C++ engine. Private: it checks shapes and indices, but its errors are not meant for users."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,3 +74,45 @@ class _Explainer:
 
 class Explainer32(_Explainer): ...
 class Explainer64(_Explainer): ...
+
+class Transform:
+    __members__: ClassVar[dict[str, Transform]]
+
+_Doubles: TypeAlias = NDArray[np.float64]
+#: The fields of Chains in cpp/explain/sampling/sampler.h.
+_Chains: TypeAlias = tuple[_Doubles, _Indices, NDArray[np.uint16], _Indices | None]
+
+class Output:
+    """cpp/explain/sampling/output.h describes each method."""
+
+    def __init__(self, transform: Transform, scale: float, forest: Forest, /) -> None: ...
+    def n_results(self) -> int: ...
+    def means(
+        self,
+        raw: _Doubles,
+        weights: _Doubles,
+        shifts: _Doubles,
+        labels: _Doubles | None,
+        out: _Doubles,
+        n_threads: int,
+        /,
+    ) -> None: ...
+
+class Sampler:
+    """cpp/explain/sampling/sampler.h describes each method."""
+
+    def __init__(
+        self, background: Background, player_of_feature: _Indices | None, output: Output, /
+    ) -> None: ...
+    def players(self) -> _Indices: ...
+    def moments(
+        self,
+        rows: _Floats,
+        columns: _Indices | None,
+        shifts: _Doubles,
+        labels: _Doubles | None,
+        chains: _Chains,
+        out: _Doubles,
+        n_threads: int,
+        /,
+    ) -> None: ...

@@ -15,9 +15,8 @@ from swiftshap._forest import Forest
 from swiftshap._progress import Progress
 from swiftshap.explainers._background import Background
 from swiftshap.explainers._players import Players
-from swiftshap.explainers._results import zeros
+from swiftshap.explainers._results import USE_BATCHES, zeros
 
-_USE_BATCHES = "Explain fewer rows at a time."
 _USE_SUMMARIES = (
     "Use pair_values for chosen pairs, or interaction_strength to find the strong ones, "
     "or explain fewer rows at a time."
@@ -45,12 +44,14 @@ class ExactTrees:
         self._native, self._settings = forest.native, settings
         self._n_outputs = forest.n_outputs
         engine = _core.Explainer32 if settings.dtype == np.float32 else _core.Explainer64
-        background = settings.background
+        self.background = None
+        if settings.background is not None:
+            self.background = encode(settings.background, forest, settings.n_threads)
         self._engine = engine(
             self._native,
             settings.players.count,
             settings.players.of_feature,
-            None if background is None else encode(background, forest, settings.n_threads),
+            self.background,
             settings.only_covers,
             settings.n_threads,
         )
@@ -68,7 +69,7 @@ class ExactTrees:
     def values(self, rows: Rows, check: bool, banzhaf: bool = False) -> NDArray[Any]:
         settings = self._settings
         shape = (rows.n_rows, settings.players.count, self._n_outputs)
-        out = zeros(shape, settings.dtype, _USE_BATCHES)
+        out = zeros(shape, settings.dtype, USE_BATCHES)
         self._run(self._engine.values, rows, check, out, banzhaf)
         return out
 
@@ -79,7 +80,7 @@ class ExactTrees:
         return out
 
     def pair_values(self, rows: Rows, pairs: NDArray[np.int32]) -> NDArray[Any]:
-        out = zeros((rows.n_rows, len(pairs), self._n_outputs), self._settings.dtype, _USE_BATCHES)
+        out = zeros((rows.n_rows, len(pairs), self._n_outputs), self._settings.dtype, USE_BATCHES)
         self._run(self._engine.pair_values, rows, True, out, pairs)
         return out
 

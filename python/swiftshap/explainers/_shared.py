@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 from swiftshap._data import Rows
 from swiftshap._data.rows import CHUNK_VALUES
 from swiftshap._forest import Forest
-from swiftshap.explainers._exact import _USE_BATCHES, _USE_SUMMARIES, ExactTrees, Settings
-from swiftshap.explainers._results import zeros
+from swiftshap.explainers._exact import _USE_SUMMARIES, ExactTrees, Settings
+from swiftshap.explainers._results import USE_BATCHES, zeros
 
 
 def exact_trees(forest: Forest, settings: Settings) -> ExactTrees:
@@ -33,7 +33,7 @@ class SharedTrees(ExactTrees):
 
     def values(self, rows: Rows, check: bool, banzhaf: bool = False) -> NDArray[Any]:
         shape = (rows.n_rows, self._n_shown, self._n_outputs)
-        out, shares = zeros(shape, self._settings.dtype, _USE_BATCHES), self._shares_for(rows)
+        out, shares = zeros(shape, self._settings.dtype, USE_BATCHES), self._shares_for(rows)
         for where, piece in _pieces(rows, self._widest):
             out[where] = _share(super().values(piece, check, banzhaf), shares, axis=1)
         return out
@@ -46,7 +46,7 @@ class SharedTrees(ExactTrees):
         return out
 
     def pair_values(self, rows: Rows, pairs: NDArray[np.int32]) -> NDArray[Any]:
-        out = zeros((rows.n_rows, len(pairs), self._n_outputs), self._settings.dtype, _USE_BATCHES)
+        out = zeros((rows.n_rows, len(pairs), self._n_outputs), self._settings.dtype, USE_BATCHES)
         for where, matrices in self._matrices(rows, check=True):
             out[where] = matrices[:, pairs[:, 0], pairs[:, 1]]
         return out

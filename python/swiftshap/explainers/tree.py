@@ -3,17 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from swiftshap._data import RowReader, Rows
 from swiftshap._explanation import Axis, Explanation
+from swiftshap._forest import Forest
 from swiftshap.explainers._arguments import (
+    Budget,
+    Goal,
     float_type,
     read_names,
     read_offsets,
+    read_seed,
     thread_limit,
     whole_number,
 )
@@ -21,21 +25,33 @@ from swiftshap.explainers._background import read_background
 from swiftshap.explainers._exact import ExactTrees, Settings
 from swiftshap.explainers._players import Column, Groups, Players
 from swiftshap.explainers._shared import exact_trees
+from swiftshap.explainers._tree_outputs import choose_transform
 from swiftshap.loaders import load_model
+
+if TYPE_CHECKING:
+    from swiftshap.explainers._sampled_trees import SampledTrees
 
 _LIMITS_KEPT = 4
 
 
+class _Engines(NamedTuple):
+    exact: ExactTrees
+    #: None if the output is the trees' sum.
+    sampled: SampledTrees | None
+
+
 class TreeExplainer:
-    """Explains a tree ensemble's raw output exactly. One explainer may serve many threads.
+    """Explains a tree ensemble. One explainer may serve many threads.
 
     Shapes follow shap: n rows, p features and k outputs. A model with one output has no k axis,
     and a single row has no n axis. Features are in the order of X's columns.
 
     Args:
-        model: A fitted XGBoost or LightGBM model, or the path of a saved one.
+        model: A fitted tree model or pipeline, or the path of a saved one.
         data: Background rows, all of which stand in for absent features. Without them, absent
             features follow the training weight down each tree.
+        model_output: "raw" is the trees' sum, whose values are exact. "probability", "response"
+            (the prediction) and "log_loss" need `data`, and are sampled, unless they are that sum.
         feature_perturbation: With `data`, "tree_path_dependent" only recounts that weight from it.
             "interventional" insists on `data`.
         feature_names: Names for the model's features, used when X has none.
@@ -44,9 +60,13 @@ class TreeExplainer:
         missing: A value that stands for a missing one, besides NaN.
         n_jobs: The most threads to use; by default, one per available CPU.
         dtype: ``np.float32`` halves the result's size and much of the time.
+        max_evals: For sampled outputs, the budget for each row, in coalitions.
+        tolerance: Stop sampling a row once none of its standard errors is larger than this.
+        seed: Decides the samples, which are the same for every row and call.
 
     Attributes:
-        expected_value: The raw output when no feature is known: a number, or k of them.
+        expected_value: The output when no feature is known: a number, or k of them. For
+            "log_loss", one for each true class.
     """
 
     def __init__(
@@ -62,14 +82,17 @@ class TreeExplainer:
         missing: float | None = None,
         n_jobs: int | None = None,
         dtype: DTypeLike = np.float64,
+        max_evals: Budget = None,
+        tolerance: float | None = None,
+        seed: int | None = 0,
     ) -> None:
-        if model_output != "raw":
-            raise ValueError(f'model_output must be "raw", not {model_output!r}.')
+        self._goal, self._seed = Goal.read(max_evals, tolerance), read_seed(seed)
         _check_background_arguments(data is not None, feature_perturbation, background_weights)
         forest = load_model(model)
         if missing is not None:
             forest = forest.with_missing(float(missing))
         self._forest = forest
+        self._transform = choose_transform(model_output, forest)
         self._reader = RowReader(forest.schema)
         background = (
             None if data is None else read_background(self._reader, data, background_weights)
@@ -85,11 +108,13 @@ class TreeExplainer:
             dtype=float_type(dtype),
             n_threads=thread_limit(n_jobs),
         )
-        self._exact = exact_trees(forest, self._settings)
-        self._limited: dict[int, ExactTrees] = {}
-        self._one_output = forest.n_outputs == 1
-        expected = self._exact.expected
-        self.expected_value: Any = float(expected[0]) if self._one_output else expected.copy()
+        self._engines = self._prepare(forest)
+        exact, sampled = self._engines
+        self._limited: dict[int, _Engines] = {}
+        self._one_output = (sampled.n_results if sampled else forest.n_outputs) == 1
+        expected = (sampled or exact).expected
+        expected = expected[..., 0] if self._one_output else expected
+        self.expected_value: Any = expected.copy() if expected.ndim else float(expected)
 
     def __call__(
         self,
@@ -101,21 +126,33 @@ class TreeExplainer:
         *,
         tree_limit: int | None = None,
         base_margin: ArrayLike | None = None,
+        max_evals: Budget = None,
+        tolerance: float | None = None,
     ) -> Explanation:
-        """The values or interaction values of X's rows, with base values, data and names."""
-        rows, exact = self._read(X, tree_limit)
-        base_values = np.empty((rows.n_rows, self._forest.n_outputs))
-        base_values[:] = exact.expected + self._shifts(rows, base_margin)
+        """The values or interaction values of X's rows, with base values, data and names.
+
+        `max_evals` and `tolerance` replace the explainer's own for this call.
+        """
+        rows = self._reader.read(X)
+        exact, sampled = self._engines_for(tree_limit, needs_sum=interactions)
+        shifts, errors = self._shifts(rows, base_margin), None
+        if sampled is not None:
+            goal = self._goal.replaced(max_evals, tolerance)
+            values, base_values, errors = sampled.explain(rows, shifts, y, goal)
+        else:
+            values = (exact.interactions if interactions else exact.values)(rows, check_additivity)
+            base_values = np.empty((rows.n_rows, self._forest.n_outputs))
+            base_values[:] = exact.expected + shifts
         axes: list[Axis] = ["row", "feature", "output"]
         if interactions:
             axes.insert(1, "feature")
-        explain = exact.interactions if interactions else exact.values
         return Explanation(
-            self._trim(explain(rows, check_additivity), rows),
+            self._trim(values, rows),
             self._trim(base_values, rows),
             self._players.data(rows),
             self._players.names(rows),
-            self._forest.output_names,
+            None if sampled and self._one_output else self._forest.output_names,
+            None if errors is None else self._trim(errors, rows),
             axes=tuple(axes[rows.single : len(axes) - self._one_output]),
         )
 
@@ -132,11 +169,14 @@ class TreeExplainer:
         """Shapley values, shape (n, p[, k]).
 
         Args:
+            y: The true labels, for "log_loss".
             tree_limit: Use only the first so many rounds; -1 or 0 means all that are stored.
             approximate: Accepted for shap's sake. The values are exact either way.
             check_additivity: Compare a sample of the rows' totals with their predictions.
-            base_margin: Each row's offset. It moves the base value, not the values.
+            base_margin: Each row's offset. It is never a player.
         """
+        if self._transform is not None:
+            return np.asarray(self(X, y, tree_limit=tree_limit, base_margin=base_margin).values)
         rows, exact = self._read(X, tree_limit, base_margin)
         return self._trim(exact.values(rows, check_additivity), rows)
 
@@ -186,35 +226,61 @@ class TreeExplainer:
         return self._trim(exact.values(rows, check=False, banzhaf=True), rows)
 
     def predict(
-        self, X: Any, tree_limit: int | None = None, *, base_margin: ArrayLike | None = None
+        self,
+        X: Any,
+        tree_limit: int | None = None,
+        *,
+        y: ArrayLike | None = None,
+        base_margin: ArrayLike | None = None,
     ) -> NDArray[np.float64]:
         """The output being explained, shape (n[, k]), from the engine's copy of the model."""
-        rows, exact = self._read(X, tree_limit)
+        rows = self._reader.read(X)
+        exact, sampled = self._engines_for(tree_limit, needs_sum=False)
         shifts = self._shifts(rows, base_margin)
+        if sampled is not None:
+            return self._trim(sampled.predict(rows, shifts, y), rows)
         predictions = exact.predict(rows)
         predictions += shifts
         return self._trim(predictions, rows)
 
+    def _prepare(self, forest: Forest) -> _Engines:
+        exact = exact_trees(forest, self._settings)
+        if self._transform is None:
+            return _Engines(exact, None)
+        from swiftshap.explainers._sampled_trees import SampledTrees  # keeps the import fast
+
+        return _Engines(
+            exact, SampledTrees(forest, exact, self._settings, self._transform, self._seed)
+        )
+
     def _read(
-        self, X: Any, tree_limit: int | None, unused_margin: ArrayLike | None = None
+        self, X: Any, tree_limit: int | None, unused_margin: ArrayLike | None
     ) -> tuple[Rows, ExactTrees]:
+        """For the calls that explain the trees' sum, whose values no offset changes."""
         rows = self._reader.read(X)
         if unused_margin is not None:
             self._shifts(rows, unused_margin)
-        return rows, self._exact if tree_limit is None else self._limited_to(tree_limit)
+        return rows, self._engines_for(tree_limit, needs_sum=True).exact
 
-    def _limited_to(self, tree_limit: int) -> ExactTrees:
+    def _engines_for(self, tree_limit: int | None, needs_sum: bool) -> _Engines:
+        if needs_sum and self._transform is not None:
+            raise ValueError(
+                "Interactions and Banzhaf values are computed only for the sum of the trees. "
+                'Build the explainer with model_output="raw".'
+            )
+        if tree_limit is None:
+            return self._engines
         n_rounds = whole_number(tree_limit, "tree_limit")
         if n_rounds < -1:
             raise ValueError(f"tree_limit is {n_rounds}. Pass a number of rounds, or -1 for all.")
         forest = self._forest.limited_to(n_rounds if n_rounds > 0 else None)
         if forest.n_rounds == self._forest.n_rounds:
-            return self._exact
-        if (exact := self._limited.get(forest.n_rounds)) is None:
+            return self._engines
+        if (engines := self._limited.get(forest.n_rounds)) is None:
             if len(self._limited) >= _LIMITS_KEPT:
                 self._limited.clear()
-            exact = self._limited[forest.n_rounds] = exact_trees(forest, self._settings)
-        return exact
+            engines = self._limited[forest.n_rounds] = self._prepare(forest)
+        return engines
 
     def _shifts(self, rows: Rows, base_margin: ArrayLike | None) -> NDArray[np.float64] | float:
         """How far each row's offset moves its raw output."""
