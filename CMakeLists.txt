@@ -40,6 +40,7 @@ pybind11_add_module(_core NO_EXTRAS
   cpp/bindings/sampler.cpp
   cpp/explain/background/background.cpp
   cpp/explain/background/background_method.cpp
+  cpp/explain/background/descent.cpp
   cpp/explain/background/key_counter.cpp
   cpp/explain/background/leaf_group.cpp
   cpp/explain/background/leaf_solver.cpp

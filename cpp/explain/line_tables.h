@@ -17,9 +17,11 @@ constexpr double kLookupCycles = 2.5;
 
 inline bool has_small_tables(const ScalarForest& forest) { return forest.n_splits < 16384; }
 
-/// Whether that many rows justify building tables. Those of a large forest take long to write.
+/// Whether that many rows justify building tables. Those of a large forest take long to write, and
+/// save less where paths are long.
 inline bool tables_suit(const ScalarForest& forest, size_t n_rows) {
-  return n_rows >= (has_small_tables(forest) ? 3 : 4096);
+  if (has_small_tables(forest)) return n_rows >= 3;
+  return n_rows >= (forest.n_players_on_a_path < kKeyBits ? 512 : 4096);
 }
 
 /// A table for each fragment of the trees that gain from them, and whatever is left of the forest.

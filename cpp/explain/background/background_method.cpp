@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "explain/background/descent.h"
 #include "explain/background/leaf_solver.h"
 
 namespace swiftshap {
@@ -18,6 +19,15 @@ BackgroundMethod<T>::BackgroundMethod(const ScalarForest& forest,
 template <class T>
 Job<T> BackgroundMethod<T>::job(size_t n_rows, Index index, const Pairs* pairs,
                                 const Control& control) const {
+  if (pairs == nullptr && !has_small_tables(context_.forest)) {
+    const auto m = static_cast<double>(background_->rows().n_rows);
+    const double per_row = m * descent_cycles_.get([&] { return descent_cycles(context_.forest); });
+    const double per_split = 500 + m * context_.forest.n_players_on_a_path / 6;
+    if (per_row * static_cast<double>(n_rows) <
+        per_split * static_cast<double>(context_.forest.n_splits)) {
+      return descent_job(context_, index, per_row);
+    }
+  }
   const bool is_tabulated = has_small_tables(context_.forest) ||
                             tables_suit(context_.forest, n_rows + background_->rows().n_rows);
   if (pairs != nullptr || !is_tabulated) return whole_trees().job(n_rows, index, pairs, control);

@@ -14,7 +14,7 @@ namespace swiftshap {
 /// Values against a background: an absent player takes its value from each background row.
 ///
 /// The leaves on short paths get lasting tables, after which the background is not read again.
-/// The others get passing ones.
+/// The others get passing ones. A few rows in a large forest may be cheaper with neither.
 template <class T>
 class BackgroundMethod final : public Method<T> {
  public:
@@ -37,6 +37,7 @@ class BackgroundMethod final : public Method<T> {
 
   std::shared_ptr<const Background> background_;
   BackgroundContext<T> context_;
+  Lazy<double> descent_cycles_;
   Lazy<PassingTables<T>> whole_trees_;
   std::array<Lazy<Tabulated>, 2> tabulated_;  // by Index
 };

@@ -46,6 +46,8 @@ double sparse_cycles(const LeafGame<T>& game) {
 
 }  // namespace
 
+const Integrals& integrals_for(Index index) { return kIntegrals[static_cast<size_t>(index)]; }
+
 template <class T>
 void LeafSolver<T>::fill(const LeafGroup& group, const Histogram& background,
                          std::span<const Pattern> keys, std::span<const SlotPair> pairs, T* lines) {
@@ -91,7 +93,7 @@ void LeafSolver<T>::solve_sparsely(LeafGame<T> game, double cycles) {
   const auto slice = static_cast<size_t>(kCyclesPerSlice / per_key) + 16;
   for (size_t remaining = game.n_keys; remaining > 0; remaining -= game.n_keys) {
     game.n_keys = std::min(slice, remaining);
-    kernels_.solve_sparsely(game, kIntegrals[static_cast<size_t>(index_)], scratch);
+    kernels_.solve_sparsely(game, integrals_for(index_), scratch);
     worker_.checkpoint(per_key * static_cast<double>(game.n_keys));
     game.keys += game.n_keys;
     game.lines += game.n_keys * game.line_size;

@@ -18,6 +18,8 @@ constexpr int kMaxDensePlayers = 19;
 /// The room that a run of numbers takes in a line.
 constexpr size_t padded(size_t count) { return (count + kLineWidth - 1) / kLineWidth * kLineWidth; }
 
+const Integrals& integrals_for(Index index);
+
 /// One thread's means of filling tables against a background, each the cheaper way.
 template <class T>
 class LeafSolver {

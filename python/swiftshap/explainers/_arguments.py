@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from swiftshap import _core
+from swiftshap import _checks, _core
+from swiftshap._data.matching import list_some
 
 _MAX_THREADS = 1024
 
@@ -77,3 +78,21 @@ def finite_numbers(values: ArrayLike, name: str) -> NDArray[np.float64]:
             f"{name} must be finite, but holds {numbers.flat[position]} at position {position}."
         )
     return numbers
+
+
+def read_seed(seed: int | None) -> int:
+    return _checks.count(seed or 0, "seed", least=0)
+
+
+def class_positions(y: ArrayLike | None, n_rows: int, classes: Sequence[Any]) -> NDArray[np.intp]:
+    if y is None:
+        raise ValueError('model_output="log_loss" needs the true labels. Pass y.')
+    labels = np.asarray(y).ravel().tolist()
+    if len(labels) != n_rows:
+        raise ValueError(f"y has {len(labels)} labels, but X has {n_rows} rows.")
+    positions = {label: position for position, label in enumerate(classes)}
+    if unknown := [label for label in labels if label not in positions]:
+        raise ValueError(
+            f"y holds {unknown[0]!r}, which is not among the classes ({list_some(classes)})."
+        )
+    return np.array([positions[label] for label in labels], np.intp)

@@ -19,7 +19,7 @@ from swiftshap.explainers._assignment import shares_by_variance
 from swiftshap.explainers._chains import ChainMaker, Chains, Floats
 from swiftshap.explainers._exact import ExactTrees, Settings
 from swiftshap.explainers._results import USE_BATCHES, zeros
-from swiftshap.explainers._rounds import ROWS_PER_COALITION, TOLERANCE_MULTIPLE, Goal
+from swiftshap.explainers._goal import ROWS_PER_COALITION, TOLERANCE_MULTIPLE, Goal
 from swiftshap.explainers._tree_outputs import every_label, read_labels
 from swiftshap.games._game import MAX_EXACT_PLAYERS
 
@@ -120,7 +120,7 @@ class SampledTrees:
                         n_unmet += int(goal.is_unmet(variances).sum())
         finally:
             progress.close()
-        goal.warn_if_cut_short(n_unmet)
+        goal.warn_if_cut_short(n_unmet, stacklevel=4)
         return Explained(values, base_values, None if is_exact else errors)
 
     def _solve(

@@ -12,8 +12,6 @@ from swiftshap._data import RowReader, Rows
 from swiftshap._explanation import Axis, Explanation
 from swiftshap._forest import Forest
 from swiftshap.explainers._arguments import (
-    Budget,
-    Goal,
     float_type,
     read_names,
     read_offsets,
@@ -23,6 +21,7 @@ from swiftshap.explainers._arguments import (
 )
 from swiftshap.explainers._background import read_background
 from swiftshap.explainers._exact import ExactTrees, Settings
+from swiftshap.explainers._goal import Budget, Goal
 from swiftshap.explainers._players import Column, Groups, Players
 from swiftshap.explainers._shared import exact_trees
 from swiftshap.explainers._tree_outputs import choose_transform
