@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pyspark import SparkContext
 from pyspark.ml import classification, regression
 from pyspark.ml.base import Estimator
 from pyspark.ml.linalg import Vectors
+from pyspark.serializers import CPickleSerializer
 
 from swiftshap._forest import CATEGORICAL, Forest, Link, Nodes
 from swiftshap._refusal import NotTreeSumError
@@ -18,6 +20,7 @@ from swiftshap.loaders._arrays import categorical_features, equal_rounds, starts
 from swiftshap.loaders._errors import not_fitted
 from swiftshap.loaders._self_check import LibraryPredict
 
+_JACKSON = "com.fasterxml.jackson"
 _SINGLE = classification.DecisionTreeClassificationModel, regression.DecisionTreeRegressionModel
 _FORESTS = classification.RandomForestClassificationModel, regression.RandomForestRegressionModel
 _BOOSTED = classification.GBTClassificationModel, regression.GBTRegressionModel
@@ -45,13 +48,17 @@ def read_live(model: Any) -> tuple[Forest, LibraryPredict]:
         output_names=tuple(map(str, range(n_outputs))) if gives_shares else None,
     )
 
-    def predict_one(row: NDArray[np.float64]) -> Any:
-        vector = Vectors.dense(row)
-        if gives_shares:
-            return model.predictProbability(vector).toArray()
-        return model.predictRaw(vector)[1] if is_classifier else model.predict(vector)
+    def predict(rows: NDArray[np.float64]) -> NDArray[np.float64]:
+        # The Python methods take a dozen calls to the JVM for each row.
+        pickled = CPickleSerializer().dumps([Vectors.dense(row) for row in rows])
+        vectors = _jvm_class("org.apache.spark.ml.python.MLSerDe").loads(bytearray(pickled))
+        if not is_classifier:
+            return np.array([model._java_obj.predict(vector) for vector in vectors])
+        method = model._java_obj.predictRaw if is_boosted else model._java_obj.predictProbability
+        outputs = np.array([json.loads(method(vector).toString()) for vector in vectors])
+        return outputs[:, -n_outputs:]
 
-    return forest, lambda rows: np.array([predict_one(row) for row in rows])
+    return forest, predict
 
 
 def _unwrap(model: Any) -> Any:
@@ -75,28 +82,26 @@ def _fetch_trees(model: Any) -> list[list[dict[str, Any]]]:
     Asking the JVM for each field of each node would take minutes for a large forest, and saving
     needs a file system shared with the executors. So Spark's own JSON library writes each tree.
     """
-    from pyspark import SparkContext
-
-    jvm = SparkContext._jvm
-    if jvm is None or not hasattr(model._java_obj, "_target_id"):
+    if SparkContext._jvm is None or not hasattr(model._java_obj, "_target_id"):
         raise ValueError(
             "its trees are not in this process's JVM, as happens with Spark Connect. Save it, and "
             "load it in a classic Spark session."
         )
-    jackson = jvm.com.fasterxml.jackson
-    mapper = jackson.databind.ObjectMapper()
+    mapper = _jvm_class(f"{_JACKSON}.databind.ObjectMapper")()
+    mapper.registerModule(_jvm_class(f"{_JACKSON}.module.scala.DefaultScalaModule")())
     # A leaf's getSplit() throws, so only the records' own fields are to be written.
-    accessor, visibility = (
-        jackson.annotation.PropertyAccessor,
-        jackson.annotation.JsonAutoDetect.Visibility,
-    )
+    accessor = _jvm_class(f"{_JACKSON}.annotation.PropertyAccessor")
+    visibility = _jvm_class(f"{_JACKSON}.annotation.JsonAutoDetect$Visibility")
     mapper.setVisibility(accessor.ALL, visibility.NONE)
     mapper.setVisibility(accessor.FIELD, visibility.ANY)
-    mapper.registerModule(jackson.module.scala.DefaultScalaModule())
-    node_data = getattr(jvm.org.apache.spark.ml.tree, "DecisionTreeModelReadWrite$NodeData$")
+    node_data = _jvm_class("org.apache.spark.ml.tree.DecisionTreeModelReadWrite$NodeData$")
     flatten = getattr(node_data, "MODULE$").build
     trees = [model._java_obj] if isinstance(model, _SINGLE) else model._java_obj.trees()
     return [json.loads(mapper.writeValueAsString(flatten(tree.rootNode(), 0)))[0] for tree in trees]
+
+
+def _jvm_class(name: str) -> Any:
+    return getattr(SparkContext._jvm, name)
 
 
 def _read_nodes(
