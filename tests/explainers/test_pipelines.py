@@ -380,6 +380,21 @@ def test_what_is_not_a_sum_of_trees_is_sent_to_the_sampler(cause):
     model = REFUSED[cause]().fit(NUMBERS, classes(Y, 2))
     with pytest.raises(NotTreeSumError, match=rf"{cause}.*swiftshap\.Explainer"):
         swiftshap.TreeExplainer(model)
+    assert not isinstance(swiftshap.Explainer(model, NUMBERS[:5]), swiftshap.TreeExplainer)
+
+
+@pytest.mark.parametrize(
+    ("cause", "method"), [("PCA step", "predict"), ("calibration", "predict_proba")]
+)
+def test_explainer_plays_the_game_of_a_refused_model(cause, method):
+    model = REFUSED[cause]().fit(NUMBERS, classes(Y, 2))
+    game = background_game(getattr(model, method), NUMBERS[:1], NUMBERS[1:9])
+    values = swiftshap.Explainer(model, NUMBERS[1:9])(NUMBERS[:1]).values
+    np.testing.assert_allclose(values.reshape(3, -1), enumeration.shapley(game), **CLOSE)
+
+
+def test_explainer_uses_the_trees_of_any_other_pipeline(pipeline):
+    assert isinstance(swiftshap.Explainer(pipeline, NEW), swiftshap.TreeExplainer)
 
 
 def test_step_that_mixes_columns_despite_its_type_is_caught(monkeypatch):

@@ -140,6 +140,9 @@ def test_group_takes_the_combinations_within_it(combining):
 def test_combinations_with_a_background_are_sent_to_the_sampler(combining):
     with pytest.raises(NotTreeSumError, match=r"combinations of columns.*swiftshap\.Explainer"):
         swiftshap.TreeExplainer(combining, X)
+    game = background_game(combining.predict, NEW[:1], NEW[1:9])
+    values = swiftshap.Explainer(combining, NEW[1:9])(NEW[:1]).values
+    np.testing.assert_allclose(values[0], enumeration.shapley(game)[:, 0], **CLOSE)
 
 
 def test_200_levels_with_a_background_and_interactions(many_levels, tmp_path):

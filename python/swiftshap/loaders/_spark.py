@@ -21,6 +21,8 @@ from swiftshap.loaders._errors import not_fitted
 from swiftshap.loaders._self_check import LibraryPredict
 
 _JACKSON = "com.fasterxml.jackson"
+#: Each long reply from the JVM waits some 40 ms for the socket.
+_TREES_PER_REPLY = 32
 _SINGLE = classification.DecisionTreeClassificationModel, regression.DecisionTreeRegressionModel
 _FORESTS = classification.RandomForestClassificationModel, regression.RandomForestRegressionModel
 _BOOSTED = classification.GBTClassificationModel, regression.GBTRegressionModel
@@ -80,7 +82,7 @@ def _fetch_trees(model: Any) -> list[list[dict[str, Any]]]:
     """Each tree's nodes in preorder, in the form that Spark saves.
 
     Asking the JVM for each field of each node would take minutes for a large forest, and saving
-    needs a file system shared with the executors. So Spark's own JSON library writes each tree.
+    needs a file system shared with the executors. So Spark's own JSON library writes them out.
     """
     if SparkContext._jvm is None or not hasattr(model._java_obj, "_target_id"):
         raise ValueError(
@@ -97,7 +99,9 @@ def _fetch_trees(model: Any) -> list[list[dict[str, Any]]]:
     node_data = _jvm_class("org.apache.spark.ml.tree.DecisionTreeModelReadWrite$NodeData$")
     flatten = getattr(node_data, "MODULE$").build
     trees = [model._java_obj] if isinstance(model, _SINGLE) else model._java_obj.trees()
-    return [json.loads(mapper.writeValueAsString(flatten(tree.rootNode(), 0)))[0] for tree in trees]
+    flat = [flatten(tree.rootNode(), 0) for tree in trees]
+    batches = (flat[i : i + _TREES_PER_REPLY] for i in range(0, len(flat), _TREES_PER_REPLY))
+    return [nodes for batch in batches for nodes, _ in json.loads(mapper.writeValueAsString(batch))]
 
 
 def _jvm_class(name: str) -> Any:
