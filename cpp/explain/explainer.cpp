@@ -107,11 +107,10 @@ void Explainer<T>::run(const Request& request, Index index, const Pairs* pairs,
 /// A sink that writes rows of `n_cells` times the outputs.
 template <class T>
 Sink<T> Explainer<T>::scattering(std::vector<Placement> placements, T* out, size_t n_cells) const {
-  return {
-      .write = [placements = std::move(placements), out, row_size = n_cells * forest_->n_outputs()](
-                   const Block<T>& block) {
-        scatter<T>(block, placements, out + block.first_row * row_size, row_size);
-      }};
+  return {.write = [placements = std::move(placements), out,
+                    row_size = n_cells * forest_->n_outputs()](const Block<T>& block) {
+    scatter<T>(block, placements, out + block.first_row * row_size, row_size);
+  }};
 }
 
 template <class T>

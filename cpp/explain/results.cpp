@@ -52,8 +52,8 @@ void share_out_interactions(const Block<T>& block, const Pairs& pairs, size_t n_
 }
 
 template <class T>
-void check_additivity(const Block<T>& block, const Forest& forest,
-                      const ScalarForest& scalar, std::span<const double> expected) {
+void check_additivity(const Block<T>& block, const Forest& forest, const ScalarForest& scalar,
+                      std::span<const double> expected) {
   // Relative to the largest possible prediction; far above what rounding accumulates.
   constexpr double kTolerance = std::is_same_v<T, float> ? 1e-3 : 1e-9;
   constexpr size_t kRowsPerCheck = 256;
@@ -83,10 +83,10 @@ void check_additivity(const Block<T>& block, const Forest& forest,
   }
 }
 
-#define SWIFTSHAP_INSTANTIATE(T)                                                              \
-  template void scatter(const Block<T>&, std::span<const Placement>, T*, size_t);             \
-  template void add_magnitudes(const Block<T>&, std::span<double>);                           \
-  template void share_out_interactions(const Block<T>&, const Pairs&, size_t);                \
+#define SWIFTSHAP_INSTANTIATE(T)                                                      \
+  template void scatter(const Block<T>&, std::span<const Placement>, T*, size_t);     \
+  template void add_magnitudes(const Block<T>&, std::span<double>);                   \
+  template void share_out_interactions(const Block<T>&, const Pairs&, size_t);        \
   template void check_additivity(const Block<T>&, const Forest&, const ScalarForest&, \
                                  std::span<const double>);
 SWIFTSHAP_INSTANTIATE(float)

@@ -35,7 +35,7 @@ void share_out_interactions(const Block<T>& block, const Pairs& pairs, size_t n_
 /// Compares the first row, and one in 256 after it, with a plain descent of the trees.
 /// @throws std::runtime_error if its values do not add up to its prediction, beyond rounding.
 template <class T>
-void check_additivity(const Block<T>& block, const Forest& forest,
-                      const ScalarForest& scalar, std::span<const double> expected);
+void check_additivity(const Block<T>& block, const Forest& forest, const ScalarForest& scalar,
+                      std::span<const double> expected);
 
 }  // namespace swiftshap

@@ -73,7 +73,9 @@ class ChainTracer {
     SWIFTSHAP_UNROLL
     for (int i = 0; i < kVectors; ++i, steps += kWidth, ranks += kWidth, codes += kWidth) {
       // From this step on, a chain takes the explained row's side.
-      const Steps parting = exceeds<Step>(load(codes) & Step{node.condition.mask}, node.condition.cut) ^ static_cast<Step>(-own_side);
+      const Steps parting =
+          exceeds<Step>(load(codes) & Step{node.condition.mask}, node.condition.cut) ^
+          static_cast<Step>(-own_side);
       const Steps arrival = parting & load(ranks);
       other.start[i] = load(steps);
       own.end[i] = load(steps + kChains);

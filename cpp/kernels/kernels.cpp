@@ -27,7 +27,10 @@ Kernels<T> kernels() {  // NOLINT(misc-use-internal-linkage): dispatch.cpp decla
       .solve_densely = solve_densely<T>,
       .solve_sparsely = solve_sparsely<T>,
       .add_lines = add_numbered_lines<T>,
-      .sampling = {{trace_chains<uint8_t>, trace_chains<uint16_t>}, accumulate, transform, add_moments},
+      .sampling = {{trace_chains<uint8_t>, trace_chains<uint16_t>},
+                   accumulate,
+                   transform,
+                   add_moments},
   };
 }
 

@@ -64,7 +64,7 @@ struct Trace {
   int leaf_width;
   int n_players;
 
-  const void* ranks;  // kChains per player: the step at which it switches
+  const void* ranks;             // kChains per player: the step at which it switches
   const void* background_codes;  // kChains per column, as wide as steps
   const uint8_t* row_codes;
   size_t row_pitch;

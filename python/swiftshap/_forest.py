@@ -81,6 +81,8 @@ class Forest:
     link: Link = Link()
     #: Class labels or target names, one per output, where the model has them.
     output_names: tuple[str, ...] | None = None
+    #: A classifier's labels, where it has them; empty if it has several targets.
+    classes: tuple[object, ...] | None = None
     #: A per-row offset stands in for the intercept. Otherwise it is added to it.
     offset_replaces_intercept: bool = False
     #: Input is rounded to float32 before anything else.

@@ -4,9 +4,22 @@ from __future__ import annotations
 
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 _QUIET_SECONDS = 2.0
+_is_hidden = ContextVar("is_hidden", default=False)
+
+
+@contextmanager
+def hidden(is_hidden: bool) -> Iterator[None]:
+    token = _is_hidden.set(is_hidden)
+    try:
+        yield
+    finally:
+        _is_hidden.reset(token)
 
 
 class Progress:
@@ -27,7 +40,9 @@ class Progress:
         done = self._done + int(share_of_batch * self._batch)
         if self._show_at is not None and time.monotonic() >= self._show_at:
             self._show_at = None
-            self._bar = _open_bar(self._n_rows, done) if _is_watched() else None
+            self._bar = (
+                _open_bar(self._n_rows, done) if _is_watched() and not _is_hidden.get() else None
+            )
         if self._bar is not None:
             self._bar.update(done - self._bar.n)
 

@@ -97,7 +97,8 @@ class Descent {
     const double before = gains_of({parting, n_parting});
     const double own_loss = enter(split, side, list, fails, n_fails);
     sums_[split.cell] += gains_of({parting, n_parting}) - before;
-    const double other_loss = enter(split, !side, {parting, n_parting}, fails | player, n_fails + 1);
+    const double other_loss =
+        enter(split, !side, {parting, n_parting}, fails | player, n_fails + 1);
     sums_[split.cell] -= other_loss;
     return own_loss + other_loss;
   }

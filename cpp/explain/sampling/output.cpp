@@ -27,8 +27,9 @@ void Output::means(const double* raw, std::span<const double> weights, const Row
         const size_t count = std::min(stride, weights.size() - first);
         for (int k = 0; k < n_outputs_; ++k) {
           const double* some = raw + k * weights.size() + first;
-          std::transform(some, some + count, &shifted[k * stride],
-                         [shift = terms.shifts[row * n_outputs_ + k]](double x) { return x + shift; });
+          std::transform(
+              some, some + count, &shifted[k * stride],
+              [shift = terms.shifts[row * n_outputs_ + k]](double x) { return x + shift; });
         }
         apply(terms, row, shifted.data(), results.data(), count, stride);
         for (int k = 0; k < n_results(); ++k) {

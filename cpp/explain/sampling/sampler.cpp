@@ -225,13 +225,15 @@ void Sampler::moments(const Rows& rows, const RowTerms& terms, const Chains& cha
               }
             };
           },
-      .cycles_per_row = kCyclesPerNode * static_cast<double>(n_groups * (player_of_node_.size() + n_sums * 10)),
+      .cycles_per_row =
+          kCyclesPerNode * static_cast<double>(n_groups * (player_of_node_.size() + n_sums * 10)),
       .max_block_rows = kTileRows,
       .n_parts = static_cast<int>(n_parts)};
   std::vector<Placement> placements(n_sums);
   for (size_t sum = 0; sum < n_sums; ++sum) placements[sum] = {static_cast<int32_t>(sum), sum};
   const Sink<double> sink{n_sums, [&](const Block<double>& block) {
-                            scatter<double>(block, placements, out + block.first_row * n_sums, n_sums);
+                            scatter<double>(block, placements, out + block.first_row * n_sums,
+                                            n_sums);
                           }};
   run_blocks(background_->forest().router(), rows, job, sink, control);
 }

@@ -4,28 +4,26 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from swiftshap import _core
+from swiftshap import _checks, _core
 from swiftshap._data.native import NativeReader
 from swiftshap._explanation import Axis, Explanation
-from swiftshap._progress import Progress
-from swiftshap.explainers._arguments import read_names, thread_limit
+from swiftshap._progress import Progress, hidden
+from swiftshap.explainers._arguments import read_names, read_output_names, read_seed, thread_limit
 from swiftshap.explainers._background import read_weights, unwrap
 from swiftshap.explainers._called_model import CalledModel
+from swiftshap.explainers._goal import Budget, Goal
 from swiftshap.explainers._links import read_link
 from swiftshap.explainers._masking import MaskingGame, Mixer, StandIns, mapper
 from swiftshap.explainers._players import Groups, Players
-from swiftshap.explainers._results import zeros
-from swiftshap.explainers._rounds import Goal, Plan, Solution
-from swiftshap.games import _checks
+from swiftshap.explainers._results import USE_BATCHES, zeros
+from swiftshap.explainers._rounds import Plan, Solution
 from swiftshap.games._coalitions import Indices
 from swiftshap.games._sampler import batches
-
-Budget = int | Literal["auto"] | None
 
 
 class AgnosticExplainer(ABC):
@@ -86,7 +84,7 @@ class AgnosticExplainer(ABC):
             raise ValueError(f"{type(self).__name__} takes no link. Use KernelExplainer.")
         self._n_threads = 1 if n_jobs is None else thread_limit(n_jobs) or _core.available_cpus()
         self._batch_size = None if batch_size is None else _checks.count(batch_size, "batch_size")
-        self._seed = _checks.count(seed or 0, "seed", least=0)
+        self._seed = read_seed(seed)
 
         table, weights = unwrap(masker if data is None else data, background_weights)
         self._reader = NativeReader(table, self._model.feature_names)
@@ -107,14 +105,9 @@ class AgnosticExplainer(ABC):
             float(self._expected[0]) if len(self._expected) == 1 else self._expected.copy()
         )
         self._n_outputs = 1 if self._model.is_loss else len(self._expected)
-        self._output_names = self._model.output_names(self._n_outputs)
-        if output_names is not None:
-            self._output_names = tuple(map(str, output_names))
-            if len(self._output_names) != self._n_outputs:
-                raise ValueError(
-                    f"output_names has {len(self._output_names)} names, but the model has "
-                    f"{self._n_outputs} outputs."
-                )
+        self._output_names = read_output_names(
+            output_names, self._n_outputs
+        ) or self._model.output_names(self._n_outputs)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -149,20 +142,19 @@ class AgnosticExplainer(ABC):
         if self._model.is_loss:
             outputs = self._model.class_positions(y, n, len(self._expected))[:, None]
         positions = self._players.positions(rows)
-        shape, advice = (n, self._players.count, k), "Explain fewer rows at a time."
-        values, errors = (zeros(shape, np.dtype(np.float64), advice) for _ in range(2))
+        shape = (n, self._players.count, k)
+        values, errors = (zeros(shape, np.dtype(np.float64), USE_BATCHES) for _ in range(2))
         is_exact, n_unmet, progress = True, 0, Progress(n)
         try:
-            with mapper(self._n_threads) as map_:
+            with mapper(self._n_threads) as map_, hidden(silent):
                 mixer = Mixer(self._model, pool, len(self._stand_ins), self._batch_size, map_)
                 for chosen, players, solution in self._solve(mixer, outputs, goal):
                     cells = chosen[:, None], players if positions is None else positions[players]
                     values[cells], errors[cells] = solution.values, np.sqrt(solution.variances)
                     is_exact &= solution.is_exact
                     n_unmet += int(goal.is_unmet(solution.variances).sum())
-                    if not silent:
-                        progress.start_batch(len(chosen))
-                        progress.report(1.0)
+                    progress.start_batch(len(chosen))
+                    progress.report(1.0)
         finally:
             progress.close()
         goal.warn_if_cut_short(n_unmet)

@@ -53,6 +53,16 @@ def read_names(feature_names: Iterable[str] | None, n_features: int) -> tuple[st
     return names
 
 
+def read_output_names(names: Iterable[str] | None, n_outputs: int) -> tuple[str, ...] | None:
+    if names is None:
+        return None
+    if len(texts := tuple(map(str, names))) != n_outputs:
+        raise ValueError(
+            f"output_names has {len(texts)} names, but the model has {n_outputs} outputs."
+        )
+    return texts
+
+
 def read_offsets(base_margin: ArrayLike, n_rows: int, n_outputs: int) -> NDArray[np.float64]:
     """`base_margin` with the shape (n_rows, n_outputs). One number serves for all."""
     offsets = finite_numbers(base_margin, "base_margin")

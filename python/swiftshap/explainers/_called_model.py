@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from swiftshap._data.matching import list_some
-from swiftshap.games._checks import real_numbers
+from swiftshap._checks import real_numbers
+from swiftshap.explainers._arguments import class_positions
 from swiftshap.games._coalitions import Floats, Indices
 
 #: For each `model_output`, an estimator's methods in order of preference.
@@ -81,18 +81,7 @@ class CalledModel:
         return tuple(map(str, self._classes)) if self._classes and has_classes else None
 
     def class_positions(self, y: ArrayLike | None, n_rows: int, n_classes: int) -> Indices:
-        if y is None:
-            raise ValueError('model_output="log_loss" needs the true labels. Pass y.')
-        labels = np.asarray(y).ravel().tolist()
-        if len(labels) != n_rows:
-            raise ValueError(f"y has {len(labels)} labels, but X has {n_rows} rows.")
-        classes = self._classes or list(range(n_classes))
-        positions = {label: position for position, label in enumerate(classes)}
-        if unknown := [label for label in labels if label not in positions]:
-            raise ValueError(
-                f"y holds {unknown[0]!r}, which is not among the classes ({list_some(classes)})."
-            )
-        return np.array([positions[label] for label in labels], np.intp)
+        return class_positions(y, n_rows, self._classes or range(n_classes))
 
 
 def _choose_function(model: Any, model_output: str) -> Callable[[Any], Any]:

@@ -3,59 +3,24 @@
 from __future__ import annotations
 
 import math
-import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from swiftshap.explainers._goal import TOLERANCE_MULTIPLE, Goal
 from swiftshap.explainers._masking import MaskingGame, StandIns
-from swiftshap.games import _checks
 from swiftshap.games._coalitions import Floats, Indices, decode
 from swiftshap.games._exact import shapley_from_table
 from swiftshap.games._game import MAX_EXACT_PLAYERS
 from swiftshap.games._sampler import Fit, batches
 
-#: One coalition of a budget pays for this many background rows, if there are as many.
-ROWS_PER_COALITION = 100
-#: With a tolerance and no budget, sampling stops at this many times the default budget.
-_TOLERANCE_MULTIPLE = 256
 #: Rows are solved in blocks that hold about this many numbers, and call for this many mixed rows.
 _BLOCK_NUMBERS, _BLOCK_MIXES = 2**20, 2**20
 #: A larger budget is spent in several rounds, so that one row's samples fit in memory.
 _ROUND_NUMBERS = 2**22
 #: Some 10**10 mixed rows for one explained row. A larger budget counts as this many rounds.
 _MAX_ROUNDS = 4096
-
-
-@dataclass(frozen=True)
-class Goal:
-    """When to stop sampling a row."""
-
-    max_evals: int | None
-    tolerance: float | None
-
-    @classmethod
-    def read(cls, max_evals: Any, tolerance: float | None) -> Goal:
-        return cls(
-            None if max_evals in (None, "auto") else _checks.count(max_evals, "max_evals"),
-            None if tolerance is None else _checks.positive(tolerance, "tolerance"),
-        )
-
-    def is_unmet(self, variances: Floats) -> NDArray[np.bool_]:
-        """For each row of (rows, p, k), whether it falls short of the tolerance."""
-        return np.asarray(np.sqrt(variances.max(axis=(1, 2))) > (self.tolerance or math.inf))
-
-    def warn_if_cut_short(self, n_unmet: int) -> None:
-        if n_unmet and self.max_evals is None:
-            warnings.warn(
-                f"Sampling stopped at its default limit with {n_unmet} rows above the tolerance "
-                f"of {self.tolerance:g}. Pass a larger max_evals, or a larger tolerance.",
-                RuntimeWarning,
-                stacklevel=3,
-            )
 
 
 @dataclass(frozen=True)
@@ -103,7 +68,7 @@ class Method:
 
     def plan(self, n_players: int, stand_ins: StandIns, goal: Goal) -> Plan:
         default = max(self.default, 2 * self.least)
-        limit = goal.max_evals or default * (_TOLERANCE_MULTIPLE if goal.tolerance else 1)
+        limit = goal.max_evals or default * (TOLERANCE_MULTIPLE if goal.tolerance else 1)
         exact_cost = math.inf
         if n_players <= MAX_EXACT_PLAYERS:
             exact_cost = -(-(2**n_players - 2) * len(stand_ins) // self.mixes_per_coalition)

@@ -18,8 +18,8 @@ from swiftshap._progress import Progress
 from swiftshap.explainers._assignment import shares_by_variance
 from swiftshap.explainers._chains import ChainMaker, Chains, Floats
 from swiftshap.explainers._exact import ExactTrees, Settings
-from swiftshap.explainers._results import USE_BATCHES, zeros
 from swiftshap.explainers._goal import ROWS_PER_COALITION, TOLERANCE_MULTIPLE, Goal
+from swiftshap.explainers._results import USE_BATCHES, zeros
 from swiftshap.explainers._tree_outputs import every_label, read_labels
 from swiftshap.games._game import MAX_EXACT_PLAYERS
 
@@ -224,6 +224,31 @@ class SampledTrees:
         out = np.empty((len(shifts), self.n_results))
         self._output.means(raw, weights, shifts, labels, out, self._settings.n_threads)
         return _finite(out)
+
+
+class BothClasses:
+    """A binary model's probability, with that of the other class before it."""
+
+    n_results = 2
+
+    def __init__(self, positive: SampledTrees) -> None:
+        self._positive = positive
+        self.expected = _beside(1 - positive.expected, positive.expected)
+
+    def predict(self, rows: Rows, shifts: Floats | float, y: ArrayLike | None) -> Floats:
+        predictions = self._positive.predict(rows, shifts, y)
+        return _beside(1 - predictions, predictions)
+
+    def explain(
+        self, rows: Rows, shifts: Floats | float, y: ArrayLike | None, goal: Goal
+    ) -> Explained:
+        values, bases, errors = self._positive.explain(rows, shifts, y, goal)
+        both_errors = None if errors is None else _beside(errors, errors)
+        return Explained(_beside(-values, values), _beside(1 - bases, bases), both_errors)
+
+
+def _beside(first: NDArray[Any], second: NDArray[Any]) -> NDArray[Any]:
+    return np.concatenate((first, second), axis=-1)
 
 
 def _estimate(moments: Floats, control: NDArray[Any]) -> tuple[Floats, Floats]:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from swiftshap._forest import Forest
 from swiftshap.explainers._arguments import class_positions, finite_numbers
 
-_OUTPUTS = ("raw", "probability", "response", "log_loss")
+_OUTPUTS = ("raw", "probability", "predict_proba", "response", "log_loss")
 
 
 def choose_transform(model_output: str, forest: Forest) -> str | None:
@@ -33,14 +33,22 @@ def choose_transform(model_output: str, forest: Forest) -> str | None:
             'one does not. Use "response" for its predictions, or "raw".'
         )
     if model_output == "log_loss":
+        if forest.classes == ():
+            raise ValueError('model_output="log_loss" needs a classifier with one target.')
         return "probability_loss" if is_raw else f"{link}_loss"
     return None if is_raw else link
+
+
+def names_of_results(forest: Forest, n_results: int) -> tuple[str, ...] | None:
+    if n_results == forest.n_outputs:
+        return forest.output_names
+    return None if n_results == 1 else tuple(map(str, forest.classes or range(n_results)))
 
 
 def read_labels(y: ArrayLike | None, n_rows: int, forest: Forest) -> NDArray[np.float64]:
     """Each row's true probability of each output, shape (rows, outputs)."""
     k = forest.n_outputs
-    has_own_targets = forest.link.name == "logistic" and forest.classes is None
+    has_own_targets = forest.link.name == "logistic" and (k > 1 or forest.classes is None)
     if y is not None and has_own_targets and np.size(y) == n_rows * k:
         labels = finite_numbers(y, "y").reshape(n_rows, k)
         if (outside := labels[(labels < 0) | (labels > 1)]).size:

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import inspect
 from typing import Any
 
-from swiftshap._refusal import NotTreeSumError
 from swiftshap.explainers._agnostic import AgnosticExplainer
+from swiftshap.explainers._as_trees import as_trees, for_trees
+from swiftshap.explainers._goal import ROWS_PER_COALITION
 from swiftshap.explainers._links import read_link
-from swiftshap.explainers._rounds import ROWS_PER_COALITION
 from swiftshap.explainers.exact import ExactExplainer
 from swiftshap.explainers.kernel import KernelExplainer
 from swiftshap.explainers.permutation import PermutationExplainer
 from swiftshap.explainers.sampling import SamplingExplainer
 from swiftshap.explainers.tree import TreeExplainer
-from swiftshap.loaders import load_model
 
 _BY_NAME: dict[str, type[AgnosticExplainer]] = {
     "exact": ExactExplainer,
@@ -31,8 +29,9 @@ _FEW_ROWS = 4
 class Explainer:
     """Returns the explainer that suits a model, not an instance of this class.
 
-    That is a `TreeExplainer` for any model that it can read. Otherwise it is an `ExactExplainer`
-    for up to 10 features, a `KernelExplainer` for a link or at most 4 background rows, and else a
+    That is a `TreeExplainer` for any model that it can read, and for such a model's own
+    `predict`, `predict_proba` or `decision_function`. Otherwise it is an `ExactExplainer` for up to
+    10 features, a `KernelExplainer` for a link or at most 4 background rows, and else a
     `PermutationExplainer`.
 
     Args:
@@ -58,25 +57,16 @@ class Explainer:
         has_link = read_link(link) is not None
         if algorithm in _BY_NAME:
             return _BY_NAME[algorithm](model, data, link=link, **options)
-        if has_link and algorithm == "tree":
-            raise ValueError('TreeExplainer takes no link. Choose its model_output="raw".')
-        if not has_link:
-            try:
-                return TreeExplainer(load_model(model), data, **_for_trees(options))
-            except NotTreeSumError:
-                if algorithm == "tree":
-                    raise
+        if algorithm == "tree":
+            if has_link:
+                raise ValueError('TreeExplainer takes no link. Choose its model_output="raw".')
+            return TreeExplainer(model, data, **for_trees(options))
+        if not has_link and (trees := as_trees(model, data, options)):
+            return trees
         first = KernelExplainer if has_link else PermutationExplainer
         explainer = first(model, data, link=link, **options)
         best = _best_for(*explainer.size, default=first)
         return explainer if best is first else best(model, data, link=link, **options)
-
-
-def _for_trees(options: dict[str, Any]) -> dict[str, Any]:
-    """Without the options that only a called model has, so the same call serves either kind."""
-    accepted = inspect.signature(TreeExplainer).parameters
-    only_for_others = inspect.signature(AgnosticExplainer).parameters.keys() - accepted
-    return {name: value for name, value in options.items() if name not in only_for_others}
 
 
 def _best_for(

@@ -6,8 +6,9 @@ from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
 
-from swiftshap.explainers._agnostic import AgnosticExplainer, Budget
-from swiftshap.explainers._rounds import Goal, Plan, enumeration
+from swiftshap.explainers._agnostic import AgnosticExplainer
+from swiftshap.explainers._goal import Budget, Goal
+from swiftshap.explainers._rounds import Plan, enumeration
 from swiftshap.games._game import MAX_EXACT_PLAYERS
 
 _DEFAULT_LIMIT = 100_000

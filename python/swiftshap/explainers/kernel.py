@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from swiftshap.explainers._agnostic import AgnosticExplainer, Budget
+from swiftshap import _checks
+from swiftshap.explainers._agnostic import AgnosticExplainer
+from swiftshap.explainers._goal import ROWS_PER_COALITION, Budget, Goal
 from swiftshap.explainers._masking import MaskingGame, StandIns
-from swiftshap.explainers._rounds import ROWS_PER_COALITION, Goal, Method, Plan
-from swiftshap.games import _checks
+from swiftshap.explainers._rounds import Method, Plan
 from swiftshap.games._kernel import KernelSampler
 from swiftshap.games._sampler import Fit
 

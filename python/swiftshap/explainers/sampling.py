@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from swiftshap.explainers._agnostic import AgnosticExplainer, Budget
+from swiftshap import _checks
+from swiftshap.explainers._agnostic import AgnosticExplainer
 from swiftshap.explainers._assignment import shares_by_variance
+from swiftshap.explainers._goal import Budget, Goal
 from swiftshap.explainers._masking import MaskingGame
-from swiftshap.explainers._rounds import Goal, Method, Plan
-from swiftshap.games import _checks
+from swiftshap.explainers._rounds import Method, Plan
 from swiftshap.games._sampler import Fit
 from swiftshap.games._stratified import StratifiedSampler
 

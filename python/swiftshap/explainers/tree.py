@@ -1,4 +1,4 @@
-"""Exact Shapley values for tree ensembles."""
+"""Shapley values of tree ensembles."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from swiftshap.explainers._arguments import (
     float_type,
     read_names,
     read_offsets,
+    read_output_names,
     read_seed,
     thread_limit,
     whole_number,
@@ -24,11 +25,11 @@ from swiftshap.explainers._exact import ExactTrees, Settings
 from swiftshap.explainers._goal import Budget, Goal
 from swiftshap.explainers._players import Column, Groups, Players
 from swiftshap.explainers._shared import exact_trees
-from swiftshap.explainers._tree_outputs import choose_transform
+from swiftshap.explainers._tree_outputs import choose_transform, names_of_results
 from swiftshap.loaders import load_model
 
 if TYPE_CHECKING:
-    from swiftshap.explainers._sampled_trees import SampledTrees
+    from swiftshap.explainers._sampled_trees import BothClasses, SampledTrees
 
 _LIMITS_KEPT = 4
 
@@ -36,7 +37,7 @@ _LIMITS_KEPT = 4
 class _Engines(NamedTuple):
     exact: ExactTrees
     #: None if the output is the trees' sum.
-    sampled: SampledTrees | None
+    sampled: SampledTrees | BothClasses | None
 
 
 class TreeExplainer:
@@ -51,9 +52,11 @@ class TreeExplainer:
             features follow the training weight down each tree.
         model_output: "raw" is the trees' sum, whose values are exact. "probability", "response"
             (the prediction) and "log_loss" need `data`, and are sampled, unless they are that sum.
+            "predict_proba" is "probability" with an output for each class of a binary model too.
         feature_perturbation: With `data`, "tree_path_dependent" only recounts that weight from it.
             "interventional" insists on `data`.
         feature_names: Names for the model's features, used when X has none.
+        output_names: By default, a classifier's classes.
         groups: Names for sets of columns that each act as one feature.
         background_weights: One weight per row of `data`.
         missing: A value that stands for a missing one, besides NaN.
@@ -66,6 +69,7 @@ class TreeExplainer:
     Attributes:
         expected_value: The output when no feature is known: a number, or k of them. For
             "log_loss", one for each true class.
+        n_players: p, which is the number of features once groups are counted as one each.
     """
 
     def __init__(
@@ -76,6 +80,7 @@ class TreeExplainer:
         feature_perturbation: str = "auto",
         feature_names: Sequence[str] | None = None,
         *,
+        output_names: Sequence[str] | None = None,
         groups: Groups | None = None,
         background_weights: ArrayLike | None = None,
         missing: float | None = None,
@@ -92,6 +97,7 @@ class TreeExplainer:
             forest = forest.with_missing(float(missing))
         self._forest = forest
         self._transform = choose_transform(model_output, forest)
+        self._has_both_classes = model_output == "predict_proba" and forest.n_outputs == 1
         self._reader = RowReader(forest.schema)
         background = (
             None if data is None else read_background(self._reader, data, background_weights)
@@ -110,7 +116,9 @@ class TreeExplainer:
         self._engines = self._prepare(forest)
         exact, sampled = self._engines
         self._limited: dict[int, _Engines] = {}
-        self._one_output = (sampled.n_results if sampled else forest.n_outputs) == 1
+        k = sampled.n_results if sampled else forest.n_outputs
+        self._one_output, self.n_players = k == 1, self._players.count
+        self._output_names = read_output_names(output_names, k) or names_of_results(forest, k)
         expected = (sampled or exact).expected
         expected = expected[..., 0] if self._one_output else expected
         self.expected_value: Any = expected.copy() if expected.ndim else float(expected)
@@ -150,7 +158,7 @@ class TreeExplainer:
             self._trim(base_values, rows),
             self._players.data(rows),
             self._players.names(rows),
-            None if sampled and self._one_output else self._forest.output_names,
+            self._output_names,
             None if errors is None else self._trim(errors, rows),
             axes=tuple(axes[rows.single : len(axes) - self._one_output]),
         )
@@ -246,11 +254,11 @@ class TreeExplainer:
         exact = exact_trees(forest, self._settings)
         if self._transform is None:
             return _Engines(exact, None)
-        from swiftshap.explainers._sampled_trees import SampledTrees  # keeps the import fast
+        # Imported here to keep `import swiftshap` fast.
+        from swiftshap.explainers._sampled_trees import BothClasses, SampledTrees
 
-        return _Engines(
-            exact, SampledTrees(forest, exact, self._settings, self._transform, self._seed)
-        )
+        sampled = SampledTrees(forest, exact, self._settings, self._transform, self._seed)
+        return _Engines(exact, BothClasses(sampled) if self._has_both_classes else sampled)
 
     def _read(
         self, X: Any, tree_limit: int | None, unused_margin: ArrayLike | None

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike
 
-from swiftshap.games import _checks
+from swiftshap import _checks
 from swiftshap.games._coalitions import Floats
 from swiftshap.games._student import critical_value
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from swiftshap.games import _checks
+from swiftshap import _checks
 from swiftshap.games._coalitions import CoalitionIndex, Coalitions, Floats, decode, encode
 
 #: The table of this many players takes 256 MB for each output.

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from swiftshap.games import _checks
+from swiftshap import _checks
 from swiftshap.games._coalitions import Coalitions, Floats, decode, random_ranks
 from swiftshap.games._estimate import Estimate
 from swiftshap.games._exact import predecessor_probabilities, shapley_from_table

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swiftshap.games import _checks
+from swiftshap import _checks
 from swiftshap.games._coalitions import CoalitionIndex, Coalitions, Floats, encode
 from swiftshap.games._estimate import Estimate
 from swiftshap.games._sampler import Fit, Sampler

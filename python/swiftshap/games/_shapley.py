@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from swiftshap.games import _checks
+from swiftshap import _checks
 from swiftshap.games._bayesian import MAX_BAYESIAN_PLAYERS, BayesianSampler
 from swiftshap.games._estimate import Estimate
 from swiftshap.games._exact import shapley_from_table

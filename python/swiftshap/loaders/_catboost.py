@@ -15,7 +15,7 @@ from swiftshap.loaders._catboost_model import Model
 from swiftshap.loaders._catboost_trees import read_trees
 from swiftshap.loaders._errors import not_fitted
 from swiftshap.loaders._self_check import LibraryPredict
-from swiftshap.loaders._wrappers import with_class_names
+from swiftshap.loaders._wrappers import with_classes
 
 #: The losses for which the prediction is not the raw output.
 _LINKS: dict[str, LinkName] = {
@@ -78,7 +78,7 @@ def _to_forest(model: Model) -> Forest:
         link=_read_link(model.info, n_outputs),
         float32_input=True,
     )
-    return with_class_names(forest, classes)
+    return with_classes(forest, classes)
 
 
 def _read_classes(info: dict[str, Any]) -> list[Any] | None:

@@ -20,7 +20,7 @@ from swiftshap.loaders._lightgbm_schema import read_schema
 from swiftshap.loaders._lightgbm_text import parse_text
 from swiftshap.loaders._lightgbm_trees import ZERO_BAND, read_trees
 from swiftshap.loaders._self_check import LibraryPredict
-from swiftshap.loaders._wrappers import with_class_names
+from swiftshap.loaders._wrappers import with_classes
 
 _LINKS: dict[str, LinkName] = {
     "binary": "logistic",
@@ -56,7 +56,7 @@ def read_live(model: Any) -> tuple[Forest, LibraryPredict]:
     forest = read_text(_model_text(booster))
     if booster.best_iteration > 0:
         forest = forest.limited_to(booster.best_iteration)
-    forest = with_class_names(forest, getattr(model, "classes_", None))
+    forest = with_classes(forest, getattr(model, "classes_", None))
     # Predicting sets LightGBM's thread count for the whole process. Any count but the booster's
     # own would stay in force for the rest of its training, when a callback explains it.
     threads = [booster.params[key] for key in _THREAD_COUNT_ALIASES if key in booster.params]

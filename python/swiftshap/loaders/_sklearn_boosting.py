@@ -17,7 +17,7 @@ from swiftshap.loaders._arrays import equal_rounds
 from swiftshap.loaders._self_check import LibraryPredict
 from swiftshap.loaders._sklearn_schema import has_categories, probe, read_schema, trees_order
 from swiftshap.loaders._sklearn_trees import read_histogram_trees, read_plain_trees
-from swiftshap.loaders._wrappers import with_class_names
+from swiftshap.loaders._wrappers import with_classes
 
 _LINKS = {
     "HalfLogitLink": Link("logistic", 2.0),
@@ -92,7 +92,7 @@ def read_adaboost(model: Any) -> tuple[Forest, LibraryPredict]:
         link=Link("logistic") if n_classes == 2 else Link("softmax", 1 / (n_classes - 1)),
         float32_input=True,
     )
-    return with_class_names(forest, model.classes_), probe(model, "decision_function")
+    return with_classes(forest, model.classes_), probe(model, "decision_function")
 
 
 def _one_tree_per_output(
@@ -112,4 +112,4 @@ def _one_tree_per_output(
         intercept=intercept.astype(np.float64),
         link=_LINKS.get(type(getattr(model._loss, "link", None)).__name__, Link("other")),
     )
-    return with_class_names(forest, getattr(model, "classes_", None))
+    return with_classes(forest, getattr(model, "classes_", None))

@@ -17,7 +17,7 @@ from swiftshap.loaders._self_check import LibraryPredict
 from swiftshap.loaders._sklearn_forests import mean_prediction, read_bagged_trees
 from swiftshap.loaders._sklearn_schema import has_categories, read_names
 from swiftshap.loaders._sums import Term, add_forests
-from swiftshap.loaders._wrappers import with_class_names
+from swiftshap.loaders._wrappers import with_classes
 
 
 def read_voting(model: Any) -> tuple[Forest, LibraryPredict]:
@@ -52,7 +52,7 @@ def _read_sum(
     model: Any, terms: list[Term], schema: Schema | None = None
 ) -> tuple[Forest, LibraryPredict]:
     forest = add_forests(terms, schema or _shared_input(terms))
-    return with_class_names(forest, getattr(model, "classes_", None)), mean_prediction(model)
+    return with_classes(forest, getattr(model, "classes_", None)), mean_prediction(model)
 
 
 def _shared_input(terms: list[Term]) -> Schema:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from swiftshap.loaders._arrays import equal_rounds
 from swiftshap.loaders._self_check import LibraryPredict
 from swiftshap.loaders._sklearn_schema import probe, read_schema
 from swiftshap.loaders._sklearn_trees import read_plain_trees
+from swiftshap.loaders._wrappers import with_classes
 
 
 def read_forest(model: Any) -> tuple[Forest, LibraryPredict]:
@@ -20,7 +22,7 @@ def read_forest(model: Any) -> tuple[Forest, LibraryPredict]:
     estimators = getattr(model, "estimators_", [model])
     if hasattr(model, "classes_"):
         values = [class_shares(estimator) for estimator in estimators]
-        forest = _mean_of(model, estimators, values, output_names=_class_names(model))
+        forest = _with_targets_of(model, _mean_of(model, estimators, values))
     else:
         forest = _mean_of(model, estimators, [each.tree_.value[:, :, 0] for each in estimators])
     return forest, mean_prediction(model)
@@ -35,7 +37,7 @@ def read_bagged_trees(model: Any) -> tuple[Forest, LibraryPredict]:
     # A member's classes are positions in the ensemble's, and it may not have met them all.
     spread = np.eye(model.n_classes_)
     values = [class_shares(estimator) @ spread[estimator.classes_] for estimator in estimators]
-    forest = _mean_of(model, estimators, values, subsets, tuple(map(str, model.classes_)))
+    forest = with_classes(_mean_of(model, estimators, values, subsets), model.classes_)
     return forest, mean_prediction(model)
 
 
@@ -83,7 +85,6 @@ def _mean_of(
     estimators: Sequence[Any],
     values: Sequence[NDArray[np.float64]],
     subsets: Sequence[NDArray[np.intp]] | None = None,
-    output_names: tuple[str, ...] | None = None,
     link: Link = Link(),  # noqa: B008 - it is frozen
 ) -> Forest:
     schema = read_schema(model)
@@ -97,15 +98,15 @@ def _mean_of(
         intercept=np.zeros(nodes.value.shape[1]),
         averaged=True,
         link=link,
-        output_names=output_names,
         float32_input=True,
     )
 
 
-def _class_names(model: Any) -> tuple[str, ...]:
-    if model.n_outputs_ == 1:
-        return tuple(map(str, model.classes_))
-    return tuple(f"{i}:{label}" for i, labels in enumerate(model.classes_) for label in labels)
+def _with_targets_of(classifier: Any, forest: Forest) -> Forest:
+    if classifier.n_outputs_ == 1:
+        return with_classes(forest, classifier.classes_)
+    names = (f"{i}:{label}" for i, labels in enumerate(classifier.classes_) for label in labels)
+    return replace(forest, classes=(), output_names=tuple(names))
 
 
 def _mean_path_length(n_rows: ArrayLike) -> NDArray[np.float64]:

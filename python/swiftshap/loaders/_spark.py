@@ -19,6 +19,7 @@ from swiftshap._schema import Schema
 from swiftshap.loaders._arrays import categorical_features, equal_rounds, starts_of
 from swiftshap.loaders._errors import not_fitted
 from swiftshap.loaders._self_check import LibraryPredict
+from swiftshap.loaders._wrappers import with_classes
 
 _JACKSON = "com.fasterxml.jackson"
 #: Each long reply from the JVM waits some 40 ms for the socket.
@@ -47,8 +48,8 @@ def read_live(model: Any) -> tuple[Forest, LibraryPredict]:
         intercept=np.zeros(n_outputs),
         averaged=not is_boosted,
         link=Link("logistic", 2.0) if is_classifier and is_boosted else Link(),
-        output_names=tuple(map(str, range(n_outputs))) if gives_shares else None,
     )
+    forest = with_classes(forest, range(n_outputs) if gives_shares else None)
 
     def predict(rows: NDArray[np.float64]) -> NDArray[np.float64]:
         # The Python methods take a dozen calls to the JVM for each row.

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import replace
 
 from swiftshap._forest import Forest
 
 
-def with_class_names(forest: Forest, classes: Collection[object] | None) -> Forest:
-    """Name the outputs after a classifier's classes, if it has one output for each."""
-    if classes is None or len(classes) != forest.n_outputs:
-        return forest
-    return replace(forest, output_names=tuple(map(str, classes)))
+def with_classes(forest: Forest, classes: Iterable[object] | None) -> Forest:
+    """Records a classifier's labels, which also name its outputs if it has one for each."""
+    labels = () if classes is None else tuple(classes)
+    if len(labels) == forest.n_outputs:
+        return replace(forest, classes=labels, output_names=tuple(map(str, labels)))
+    is_binary = (len(labels), forest.n_outputs, forest.link.name) == (2, 1, "logistic")
+    return replace(forest, classes=labels) if is_binary else forest

@@ -14,7 +14,7 @@ from swiftshap.loaders._arrays import as_count, as_int32, as_output_count, equal
 from swiftshap.loaders._errors import damaged, not_fitted
 from swiftshap.loaders._saved import parse_json, parse_ubjson
 from swiftshap.loaders._self_check import LibraryPredict
-from swiftshap.loaders._wrappers import with_class_names
+from swiftshap.loaders._wrappers import with_classes
 from swiftshap.loaders._xgboost_objectives import read_objective
 from swiftshap.loaders._xgboost_schema import read_schema
 from swiftshap.loaders._xgboost_trees import read_trees
@@ -81,7 +81,7 @@ def _as_wrapper(
         forest = forest.limited_to(as_count(best, "best_iteration") + 1)
     forest = replace(forest, missing_value=math.nan if missing is None else float(missing))
     # Two binary targets also have two classes, but the outputs are then the targets.
-    return with_class_names(forest, classes) if forest.link.name == "softmax" else forest
+    return with_classes(forest, classes) if forest.link.name == "softmax" else forest
 
 
 def _read_forest(document: dict[str, Any]) -> Forest:
