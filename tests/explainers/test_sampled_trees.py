@@ -165,7 +165,11 @@ def test_intervals_cover_the_truth(n_background, is_weighted):
     for seed in range(30):
         found = sampled(background, background_weights=weights, seed=seed)(rows)
         np.testing.assert_allclose(found.values.sum(axis=1), truth.values.sum(axis=1), 0, 1e-12)
-        covered.append(np.abs(found.values - truth.values) <= 1.96 * found.standard_errors)
+        is_idle = np.abs(truth.values) < 1e-14  # Its value and error are 0, but for rounding.
+        assert np.abs(found.values[is_idle]).max(initial=0) < 1e-14
+        covered.append(
+            (np.abs(found.values - truth.values) <= 1.96 * found.standard_errors)[~is_idle]
+        )
     assert 0.92 <= np.mean(covered) <= 0.98
 
 

@@ -22,6 +22,7 @@ from swiftshap.explainers._goal import ROWS_PER_COALITION, TOLERANCE_MULTIPLE, G
 from swiftshap.explainers._results import USE_BATCHES, zeros
 from swiftshap.explainers._tree_outputs import every_label, read_labels
 from swiftshap.games._game import MAX_EXACT_PLAYERS
+from swiftshap.games._student import widening
 
 #: By default, each background row gets a quad of chains, within these totals. With fewer than
 #: the first, standard errors are too unsure themselves.
@@ -153,9 +154,11 @@ class SampledTrees:
             found = _estimate(moments[unfinished], control[unfinished])
             if is_partial:
                 found = _spread_remainder(*found, totals[unfinished])
-            values[unfinished], variances[unfinished] = found
+            values[unfinished] = found[0]
+            # As Student's t would widen a 95% interval. Heavy tails halve the degrees of freedom.
+            variances[unfinished] = found[1] * widening(0.95, np.array(2 / spent)) ** 2
             if goal.tolerance is not None:
-                unfinished = unfinished[goal.is_unmet(found[1])]
+                unfinished = unfinished[goal.is_unmet(variances[unfinished])]
                 if not unfinished.size:
                     break
         return values, variances
