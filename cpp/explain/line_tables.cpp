@@ -82,7 +82,7 @@ void LineTables<T>::add(const Kernels<T>& kernels, const Block<T>& block, Worker
   for (size_t first = tables_.size() * part / n_parts; first < end; first += kTablesPerCheck) {
     const size_t count = std::min(kTablesPerCheck, end - first);
     for (size_t row = 0; row < block.n_rows; row += kMaxLookupRows) {
-      const Block<T> some = block.part(row, kMaxLookupRows);
+      const Block<T> some = block.slice(row, kMaxLookupRows);
       kernels.look_up(&tables_[first], count, some);
       worker.checkpoint(kLookupCycles * static_cast<double>(count * some.n_rows));
     }

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -15,6 +16,10 @@ namespace swiftshap {
 struct TreePartners {
   std::vector<int32_t> starts;
   std::vector<Partner> partners;
+
+  [[nodiscard]] std::span<const Partner> of(size_t split) const {
+    return {partners.data() + starts[split], partners.data() + starts[split + 1]};
+  }
 };
 
 /// Gives each pair of cells a sum, numbered after the cells' own sums.
@@ -25,6 +30,9 @@ class Pairs {
   /// Keeps the pairs that `wanted` accepts, or all if it is empty. Takes O(splits * depth).
   explicit Pairs(const ScalarForest& forest, const Filter& wanted = {});
 
+  /// Whether it was made without a filter.
+  [[nodiscard]] bool is_complete() const { return is_complete_; }
+
   /// The sum of two cells' interaction, or -1 if they have none.
   [[nodiscard]] int32_t sum_of(int32_t cell, int32_t other_cell) const;
 
@@ -33,6 +41,10 @@ class Pairs {
   [[nodiscard]] const TreePartners& partners(size_t tree) const { return partners_[tree]; }
 
  private:
+  TreePartners find_partners(const ScalarForest& forest, const ScalarTree& tree,
+                             const Filter& wanted);
+
+  bool is_complete_;
   std::unordered_map<uint64_t, int32_t> sums_;
   std::vector<std::array<int32_t, 2>> cells_;
   std::vector<TreePartners> partners_;

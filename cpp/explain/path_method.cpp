@@ -9,7 +9,7 @@
 namespace swiftshap {
 namespace {
 
-constexpr size_t kMaxSweptRows = 3;
+constexpr size_t kMaxSweptRows = 3, kMaxSweptRowsWithPairs = 2;
 // A tree is tabulated if the tables repay their cost within this many rows.
 constexpr double kPaybackRows = 8192;
 
@@ -57,16 +57,18 @@ PathMethod<T>::PathMethod(const ScalarForest& forest, const Kernels<T>& kernels)
 template <class T>
 Job<T> PathMethod<T>::job(size_t n_rows, Index index, const Pairs* pairs,
                           const Control& control) const {
-  if (pairs != nullptr) return walk_job(index, pairs);
-  if (tables_suit(forest_, n_rows)) return lookup_job(index, control);
-  const bool is_few = n_rows <= std::min<size_t>(kMaxSweptRows, kernels_.lanes / 2);
-  if (is_few && index == Index::kShapley && SweepPlan::suits(forest_)) return sweep_job();
-  return walk_job(index, nullptr);
+  if (pairs == nullptr && tables_suit(forest_, n_rows)) return lookup_job(index, control);
+  const size_t most_swept = pairs == nullptr ? kMaxSweptRows : kMaxSweptRowsWithPairs;
+  const bool is_few = n_rows <= std::min<size_t>(most_swept, kernels_.lanes / 2);
+  const bool has_plan = index == Index::kShapley && (pairs == nullptr || pairs->is_complete());
+  return is_few && has_plan && SweepPlan::suits(forest_) ? sweep_job(pairs)
+                                                         : walk_job(index, pairs);
 }
 
 template <class T>
-Job<T> PathMethod<T>::sweep_job() const {
-  const SweepPlan& plan = sweep_.get([&] { return SweepPlan(forest_, kernels_.double_lanes); });
+Job<T> PathMethod<T>::sweep_job(const Pairs* pairs) const {
+  const SweepPlan& plan = sweeps_[pairs != nullptr ? 1 : 0].get(
+      [&] { return SweepPlan(forest_, kernels_.double_lanes, pairs); });
   return {.start = [this, &plan](Worker& worker) {
     return
         [this, &plan, &worker](const Block<T>& block, int) { plan.add(kernels_, block, worker); };

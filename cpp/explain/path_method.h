@@ -23,7 +23,7 @@ class PathMethod final : public Method<T> {
                            const Control& control) const override;
 
  private:
-  [[nodiscard]] Job<T> sweep_job() const;
+  [[nodiscard]] Job<T> sweep_job(const Pairs* pairs) const;
   [[nodiscard]] Job<T> walk_job(Index index, const Pairs* pairs) const;
   [[nodiscard]] Job<T> lookup_job(Index index, const Control& control) const;
   [[nodiscard]] LineTables<T> build_tables(Index index, const Control& control) const;
@@ -31,7 +31,7 @@ class PathMethod final : public Method<T> {
   const ScalarForest& forest_;
   Kernels<T> kernels_;
   Quadrature quadrature_;
-  Lazy<SweepPlan> sweep_;
+  std::array<Lazy<SweepPlan>, 2> sweeps_;      // without pairs, and with all of them
   std::array<Lazy<LineTables<T>>, 2> tables_;  // by Index
 };
 

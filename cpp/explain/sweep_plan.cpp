@@ -19,17 +19,18 @@ struct Entry {
   const Split* split;
   int32_t first_of_tree;  // position of its tree's root, before sorting
   int32_t position;
+  size_t tree;
 
   [[nodiscard]] bool is_twig() const { return split->child[0] < 0 && split->child[1] < 0; }
   [[nodiscard]] int32_t level() const { return is_twig() ? INT32_MAX : split->depth; }
 };
 
-std::vector<Entry> in_level_order(std::span<const ScalarTree* const> trees) {
+std::vector<Entry> in_level_order(const ScalarForest& forest, std::span<const size_t> trees) {
   std::vector<Entry> entries;
-  for (const ScalarTree* tree : trees) {
+  for (const size_t tree : trees) {
     const auto first = static_cast<int32_t>(entries.size());
-    for (const Split& split : tree->splits) {
-      entries.push_back({&split, first, static_cast<int32_t>(entries.size())});
+    for (const Split& split : forest.trees[tree].splits) {
+      entries.push_back({&split, first, static_cast<int32_t>(entries.size()), tree});
     }
   }
   std::stable_sort(entries.begin(), entries.end(),
@@ -56,26 +57,27 @@ bool SweepPlan::suits(const ScalarForest& forest) {
   return forest.n_players_on_a_path <= kMaxPlayers;
 }
 
-SweepPlan::SweepPlan(const ScalarForest& forest, int lanes)
-    : lanes_(lanes), n_cells_(forest.cells.size()) {
-  std::map<int, std::vector<const ScalarTree*>> trees_by_passes;
-  for (const ScalarTree& tree : forest.trees) {
-    trees_by_passes[(points_needed(tree.n_players) + lanes - 1) / lanes].push_back(&tree);
+SweepPlan::SweepPlan(const ScalarForest& forest, int lanes, const Pairs* pairs)
+    : lanes_(lanes), n_sums_(forest.cells.size() + (pairs != nullptr ? pairs->cells().size() : 0)) {
+  std::map<int, std::vector<size_t>> trees_by_passes;
+  for (size_t i = 0; i < forest.trees.size(); ++i) {
+    trees_by_passes[(points_needed(forest.trees[i].n_players) + lanes - 1) / lanes].push_back(i);
   }
   for (const auto& [n_passes, trees] : trees_by_passes) {
     const Rule rule = gauss_legendre(n_passes * lanes, lanes);
     for (auto end = trees.begin(); end != trees.end();) {
       const auto begin = end;
       for (size_t n_splits = 0; end != trees.end() && n_splits < kBatchSplits; ++end) {
-        n_splits += (*end)->splits.size();
+        n_splits += forest.trees[*end].splits.size();
       }
-      add_batch({begin, end}, rule);
+      add_batch(forest, {begin, end}, rule, pairs);
     }
   }
 }
 
-void SweepPlan::add_batch(std::span<const ScalarTree* const> trees, const Rule& rule) {
-  const std::vector<Entry> entries = in_level_order(trees);
+void SweepPlan::add_batch(const ScalarForest& forest, std::span<const size_t> trees,
+                          const Rule& rule, const Pairs* pairs) {
+  const std::vector<Entry> entries = in_level_order(forest, trees);
   std::vector<int32_t> slot_at(entries.size());
   for (size_t i = 0; i < entries.size(); ++i) {
     slot_at[entries[i].position] = static_cast<int32_t>(kFirstSlot + i);
@@ -86,6 +88,7 @@ void SweepPlan::add_batch(std::span<const ScalarTree* const> trees, const Rule& 
   for (const Entry& entry : entries) {
     const Split& split = *entry.split;
     const int32_t* slots = &slot_at[entry.first_of_tree];
+    const auto edge_of = [&](int32_t edge) { return 2 * slots[edge / 2] + edge % 2; };
     SweepStep step{
         split.share, split.reach, {split.leaf[0], split.leaf[1]}, split.condition, split.cell,
         0,           0,           {kZeroSlot, kZeroSlot}};
@@ -93,18 +96,26 @@ void SweepPlan::add_batch(std::span<const ScalarTree* const> trees, const Rule& 
       if (split.child[side] >= 0) step.child[side] = slots[split.child[side]];
     }
     if (split.above >= 0) {
-      step.above = 2 * slots[split.above / 2] + split.above % 2;
+      step.above = edge_of(split.above);
       step.lam = static_cast<int32_t>(reaches.size() * rule.size());
       reaches.push_back(split.reach);
     }
     if (split.parent < 0) batch.root_slots.push_back(slots[0]);
     if (!entry.is_twig()) ++n_inner;
+    if (pairs != nullptr) {
+      for (const Partner& partner :
+           pairs->partners(entry.tree).of(entry.position - entry.first_of_tree)) {
+        batch.pairs.push_back(
+            {static_cast<int32_t>(batch.steps.size()), edge_of(partner.edge), partner.sum});
+      }
+    }
     batch.steps.push_back(step);
   }
   batch.lams = tabulate(reaches.size(), rule, lanes_,
                         [&](size_t i, double t, double) { return t / (reaches[i] * (1 - t) + t); });
   batch.root_weights =
       tabulate(1, rule, lanes_, [](size_t, double t, double weight) { return weight / (t * t); });
+  batch.points = tabulate(1, rule, lanes_, [](size_t, double t, double) { return t; });
   batch.view = {.steps = batch.steps.data(),
                 .n_steps = static_cast<int>(entries.size()),
                 .n_inner = n_inner,
@@ -112,26 +123,36 @@ void SweepPlan::add_batch(std::span<const ScalarTree* const> trees, const Rule& 
                 .n_roots = static_cast<int>(trees.size()),
                 .n_passes = static_cast<int>(rule.size()),
                 .lams = batch.lams.data(),
-                .root_weights = batch.root_weights.data()};
+                .root_weights = batch.root_weights.data(),
+                .points = batch.points.data(),
+                .pairs = batch.pairs.data(),
+                .n_pairs = batch.pairs.size()};
   n_slots_ = std::max(n_slots_, kFirstSlot + entries.size());
 }
 
 template <class T>
 void SweepPlan::add(const Kernels<T>& kernels, const Block<T>& block, Worker& worker) const {
-  const Buffer<double> numbers((n_cells_ + n_slots_) * lanes_ + n_slots_);
+  const size_t per_slot = n_slots_ * lanes_;
+  const Buffer<double> numbers(n_sums_ * lanes_ + 4 * per_slot + n_slots_);
   const Buffer<uint8_t> took(2 * n_slots_);
   double* sums = numbers.data();
-  double* slots = sums + n_cells_ * lanes_;
-  const SweepScratch scratch{slots, slots + n_slots_ * lanes_, took.data(), sums};
+  double* slots = sums + n_sums_ * lanes_;
+  const SweepScratch scratch{.slots = slots,
+                             .deviation = slots + 4 * per_slot,
+                             .took = took.data(),
+                             .sums = sums,
+                             .terms = slots + per_slot,
+                             .slopes = slots + 2 * per_slot};
   for (size_t row = 0; row < block.n_rows; ++row) {
-    std::fill_n(sums, n_cells_ * lanes_, 0.0);
+    std::fill_n(sums, n_sums_ * lanes_, 0.0);
     for (const Batch& batch : batches_) {
       kernels.sweep(batch.view, block.codes + row, block.pitch, scratch);
-      worker.checkpoint(kCyclesPerStep * batch.view.n_steps);
+      worker.checkpoint(kCyclesPerStep *
+                        static_cast<double>(batch.steps.size() + batch.pairs.size()));
     }
-    for (size_t cell = 0; cell < n_cells_; ++cell) {
-      const double* lanes = sums + cell * lanes_;
-      block.sums[cell * block.pitch + row] += static_cast<T>(std::reduce(lanes, lanes + lanes_));
+    for (size_t sum = 0; sum < n_sums_; ++sum) {
+      const double* lanes = sums + sum * lanes_;
+      block.sums[sum * block.pitch + row] += static_cast<T>(std::reduce(lanes, lanes + lanes_));
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "explain/pairs.h"
 #include "explain/quadrature.h"
 #include "explain/scalar_forest.h"
 #include "kernels/kernels.h"
@@ -12,14 +13,15 @@
 
 namespace swiftshap {
 
-/// A forest laid out for the sweep kernel, which gives the Shapley values of one row at a time.
+/// A forest laid out for the sweep kernel, which explains one row at a time.
 class SweepPlan {
  public:
   /// Whether the plan stays within a small multiple of the forest's size.
   static bool suits(const ScalarForest& forest);
 
   /// @param lanes  Doubles per vector in the kernels that will run it.
-  SweepPlan(const ScalarForest& forest, int lanes);
+  /// @param pairs  Null for values alone.
+  SweepPlan(const ScalarForest& forest, int lanes, const Pairs* pairs);
 
   /// Adds each row's values to the block.
   template <class T>
@@ -29,14 +31,17 @@ class SweepPlan {
   struct Batch {
     std::vector<SweepStep> steps;
     std::vector<int32_t> root_slots;
-    Buffer<double> lams, root_weights;
+    std::vector<SweepPair> pairs;
+    Buffer<double> lams, root_weights, points;
     SweepBatch view;
   };
 
-  void add_batch(std::span<const ScalarTree* const> trees, const Rule& rule);
+  /// @param trees  Positions in the forest.
+  void add_batch(const ScalarForest& forest, std::span<const size_t> trees, const Rule& rule,
+                 const Pairs* pairs);
 
   size_t lanes_;
-  size_t n_cells_;
+  size_t n_sums_;
   size_t n_slots_ = kFirstSlot;
   std::vector<Batch> batches_;
 };

@@ -41,7 +41,7 @@ void Walker<T>::add(const ScalarTree& tree, const Rule& rule, const Block<T>& bl
     walk.points = points;
     kernels_.prepare_walk(walk);
     for (size_t row = 0; row < block.n_rows; row += kTileRows) {
-      kernels_.walk(walk, block.part(row, kTileRows));
+      kernels_.walk(walk, block.slice(row, kTileRows));
       worker_.checkpoint(cycles_per_tile);
     }
   }

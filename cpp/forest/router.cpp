@@ -186,6 +186,20 @@ void Router::rank_categories(const Source& source, const double* values, int cou
   }
 }
 
+inline void Router::Column::write(const int32_t* ranks, const uint8_t* is_missing, int count,
+                                  uint8_t* __restrict out) const {
+  if (code_of_rank.empty()) {
+    for (int i = 0; i < count; ++i) {
+      out[i] = static_cast<uint8_t>(std::clamp(ranks[i] - first_rank, 0, kCutsPerColumn));
+    }
+  } else {
+    for (int i = 0; i < count; ++i) out[i] = code_of_rank[ranks[i]];
+  }
+  if (is_missing == nullptr) return;
+  const uint8_t code = code_if_missing;
+  for (int i = 0; i < count; ++i) out[i] = is_missing[i] != 0 ? code : out[i];
+}
+
 void Router::encode(const Rows& rows, size_t first, size_t count, uint8_t* codes,
                     size_t pitch) const {
   for (size_t done = 0; done < count; done += kTileRows) {
@@ -213,25 +227,14 @@ void Router::encode_tile(const Rows& rows, size_t first, int count, uint8_t* cod
     }
     const bool has_gaps = always_check || may_hold_nan(values.data(), count);
     for (int i = 0; has_gaps && i < count; ++i) {
-      is_missing[0][i] = static_cast<uint8_t>(std::isnan(values[i]) | (values[i] == missing_value));
+      is_missing[0][i] = static_cast<uint8_t>(std::isnan(values[i])) |
+                         static_cast<uint8_t>(values[i] == missing_value);
       is_missing[1][i] = is_missing[0][i] | static_cast<uint8_t>(std::abs(values[i]) <= zero_band);
     }
     for (size_t c = source.first_column; c < source.end_column; ++c) {
       const Column& column = columns_[c];
-      uint8_t* __restrict out = codes + c * pitch;
-      if (source.is_categorical) {
-        const uint8_t* code_of_rank = column.code_of_rank.data();
-        for (int i = 0; i < count; ++i) out[i] = code_of_rank[ranks[i]];
-      } else {
-        const int32_t first_rank = column.first_rank;
-        for (int i = 0; i < count; ++i) {
-          out[i] = static_cast<uint8_t>(std::clamp(ranks[i] - first_rank, 0, kCutsPerColumn));
-        }
-      }
-      if (!has_gaps) continue;
       const uint8_t* missing = is_missing[column.zero_is_missing ? 1 : 0].data();
-      const uint8_t code_if_missing = column.code_if_missing;
-      for (int i = 0; i < count; ++i) out[i] = missing[i] != 0 ? code_if_missing : out[i];
+      column.write(ranks.data(), has_gaps ? missing : nullptr, count, codes + c * pitch);
     }
   }
 }

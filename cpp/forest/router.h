@@ -63,6 +63,9 @@ class Router {
     uint8_t code_if_missing;
     int32_t first_rank;                 // numeric: the rank that has code 0
     std::vector<uint8_t> code_of_rank;  // categorical: the last entry is for unlisted values
+
+    /// `is_missing` is null if no value is.
+    void write(const int32_t* ranks, const uint8_t* is_missing, int count, uint8_t* out) const;
   };
 
   void add_numeric(std::span<const SplitRule> rules, std::span<const size_t> members,

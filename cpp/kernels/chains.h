@@ -92,7 +92,8 @@ class ChainTracer {
     const auto* steps = static_cast<const Step*>(trace_.leaves.steps);
     for (size_t i = 0; i < n_leaves_; ++i, steps += 2 * kChains) {
       const Reached leaf = trace_.leaves.entries[i];
-      const double value = trace_.values[size_t(leaf.node) * trace_.leaf_width + entry];
+      const double value =
+          trace_.values[static_cast<size_t>(leaf.node) * trace_.leaf_width + entry];
       double* changes = trace_.changes + (leaf.output + entry) * output_size;
       for (uint64_t chains = leaf.chains; chains != 0; chains &= chains - 1) {
         const size_t chain = lowest_bit(chains);

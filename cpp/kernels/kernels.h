@@ -38,8 +38,8 @@ struct Block : Codes {
   size_t first_row = 0;
 
   /// @pre `first` is a multiple of kTileRows.
-  [[nodiscard]] SWIFTSHAP_INLINE Block part(size_t first, size_t most) const {
-    return {Codes::part(first, most), sums + first, first_row + first};
+  [[nodiscard]] SWIFTSHAP_INLINE Block slice(size_t first, size_t most) const {
+    return {part(first, most), sums + first, first_row + first};
   }
 };
 
@@ -113,6 +113,13 @@ struct SweepStep {
   int32_t child[2];
 };
 
+/// A step, and the nearest edge above it on one of the other players of its path.
+struct SweepPair {
+  int32_t step;
+  int32_t edge;  // counting slots
+  int32_t sum;
+};
+
 /// Splits of several trees: roots first, then the other levels in order, then twigs.
 struct SweepBatch {
   const SweepStep* steps;
@@ -123,13 +130,18 @@ struct SweepBatch {
   int n_passes;
   const double* lams;
   const double* root_weights;  // one vector per pass
+  const double* points;        // likewise
+  const SweepPair* pairs;
+  size_t n_pairs;
 };
 
 struct SweepScratch {
   double* slots;      // one vector per slot
   double* deviation;  // one number per slot
   uint8_t* took;      // two flags per slot
-  double* sums;       // one vector per cell, to be added up by the caller
+  double* sums;       // one vector per sum, to be added up by the caller
+  double* terms;      // with pairs: one vector per slot
+  double* slopes;     // with pairs: two vectors per slot
 };
 
 // ---- Tables: one line of contributions for each way that a row can meet some conditions ----
@@ -255,7 +267,8 @@ struct Kernels {
   /// Adds the pass's share of the path-dependent values, and of the interactions if the walk
   /// has partners, to one tile. Takes O(splits * points) per row.
   void (*walk)(const Walk<T>& walk, const Block<T>& tile);
-  /// Adds one row's path-dependent values to `scratch.sums`. Its codes are `pitch` apart.
+  /// Adds one row's path-dependent values, and the interactions of the batch's pairs, to
+  /// `scratch.sums`. Its codes are `pitch` apart.
   void (*sweep)(const SweepBatch& batch, const uint8_t* codes, size_t pitch,
                 const SweepScratch& scratch);
   /// Adds each row's line in each table to its sums.

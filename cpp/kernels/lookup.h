@@ -70,7 +70,7 @@ void add_numbered_lines(const Table<T>& table, size_t line_size, const ShortKey*
   // A line's later chunks are used while its first is still in the cache.
   constexpr size_t kRowsAtOnce = 256;
   for (size_t first = 0; first < block.n_rows; first += kRowsAtOnce) {
-    add_lines(table, line_size, line_of_row + first, block.part(first, kRowsAtOnce),
+    add_lines(table, line_size, line_of_row + first, block.slice(first, kRowsAtOnce),
               NoPrefetcher{});
   }
 }

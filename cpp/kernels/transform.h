@@ -10,6 +10,7 @@ namespace swiftshap::SWIFTSHAP_TARGET {
 
 /// e^x to about one unit in the last place, with no call and no branch.
 SWIFTSHAP_INLINE double exponential(double x) {
+  // NOLINTNEXTLINE(*-use-std-numbers): ln 2 in two parts, so that multiples of the first are exact
   constexpr double kLog2High = 0x1.62e42feep-1, kLog2Low = 0x1.a39ef35793c76p-33;
   // Adding this rounds to a whole number, and leaves it in the low bits.
   constexpr double kRounder = 0x1.8p52;

@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 #include <stdexcept>
+#include <string>
+#include <string_view>
 
 namespace swiftshap {
 
@@ -28,15 +30,15 @@ Target chosen_target() {
   if (forced == nullptr || *forced == '\0') return supported.back();
   std::string choices;
   for (const Target target : supported) {
-    if (name_of(target) == forced) return target;
-    choices += (choices.empty() ? "" : ", ") + name_of(target);
+    if (std::string_view(name_of(target)) == forced) return target;
+    choices.append(choices.empty() ? "" : ", ").append(name_of(target));
   }
   throw std::invalid_argument("SWIFTSHAP_SIMD is '" + std::string(forced) +
                               "', but this CPU and build support only: " + choices +
                               ". Name one of those, or unset it to use the fastest.");
 }
 
-std::string name_of(Target target) {
+const char* name_of(Target target) {
   if (target == Target::kAvx512) return "avx512";
   return target == Target::kAvx2 ? "avx2" : "baseline";
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string>
 #include <vector>
 
 namespace swiftshap {
@@ -16,6 +15,6 @@ std::vector<Target> supported_targets();
 /// @throws std::invalid_argument if the named one is unknown or unsupported.
 Target chosen_target();
 
-std::string name_of(Target target);
+const char* name_of(Target target);
 
 }  // namespace swiftshap

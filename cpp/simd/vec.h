@@ -75,7 +75,7 @@ struct NativeVec {
 };
 
 template <class T, int N = kLanes<T>>
-using Vec = typename NativeVec<T, N>::Type;
+using Vec = NativeVec<T, N>::Type;
 #endif
 
 template <class T, int N = kLanes<T>>
@@ -160,7 +160,7 @@ SWIFTSHAP_INLINE Vec<T> exceeds(Vec<T> vector, uint8_t bound) {
 
 /// One bit for each lane, which must be 0 or 0xFF.
 SWIFTSHAP_INLINE uint64_t pack_bits(Bytes flags) {
-#if !defined(SWIFTSHAP_X86_INTRINSICS)
+#ifndef SWIFTSHAP_X86_INTRINSICS
   uint64_t bits = 0;
   for (int i = 0; i < kVectorBytes; ++i) bits |= static_cast<uint64_t>(flags[i] & 1) << i;
   return bits;

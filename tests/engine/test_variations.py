@@ -193,3 +193,15 @@ def test_a_forest_too_large_to_tabulate_for_few_rows(has_background):
     results = results_of(games_of(forest_of(tree), rows, background=background))
     explainer = TreeExplainer(forest_of(*[tree] * 130, averaged=True), background)
     assert_gives(results, explainer, rows, sizes=(1, 3, 10, 23, 100))
+
+
+def test_one_row_against_thousands_of_weighted_rows_in_a_large_forest():
+    random = np.random.default_rng(0)
+    tree, table = random_tree(random, 6, depth=11), random.normal(size=(5, 6))
+    rows, background, weights = table[:2], table[2:], [1, 0.2, 3]
+    results = results_of(games_of(forest_of(tree), rows, None, background, weights))
+    forest = forest_of(*[tree] * 9, averaged=True)
+    explainer = TreeExplainer(
+        forest, np.tile(background, (900, 1)), background_weights=weights * 900
+    )
+    assert_gives(results, explainer, rows, sizes=[1])

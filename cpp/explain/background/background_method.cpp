@@ -8,6 +8,15 @@
 #include "explain/background/leaf_solver.h"
 
 namespace swiftshap {
+namespace {
+
+/// Roughly what tables cost, however few the explained rows.
+double cycles_to_count_leaves(const ScalarForest& forest, double n_background_rows) {
+  const double per_leaf = 500 + n_background_rows * forest.n_players_on_a_path / 6;
+  return per_leaf * static_cast<double>(forest.n_splits);
+}
+
+}  // namespace
 
 template <class T>
 BackgroundMethod<T>::BackgroundMethod(const ScalarForest& forest,
@@ -19,12 +28,11 @@ BackgroundMethod<T>::BackgroundMethod(const ScalarForest& forest,
 template <class T>
 Job<T> BackgroundMethod<T>::job(size_t n_rows, Index index, const Pairs* pairs,
                                 const Control& control) const {
+  // A small forest's tables are quick to make, and then serve single rows far faster.
   if (pairs == nullptr && !has_small_tables(context_.forest)) {
     const auto m = static_cast<double>(background_->rows().n_rows);
     const double per_row = m * descent_cycles_.get([&] { return descent_cycles(context_.forest); });
-    const double per_split = 500 + m * context_.forest.n_players_on_a_path / 6;
-    if (per_row * static_cast<double>(n_rows) <
-        per_split * static_cast<double>(context_.forest.n_splits)) {
+    if (per_row * static_cast<double>(n_rows) < cycles_to_count_leaves(context_.forest, m)) {
       return descent_job(context_, index, per_row);
     }
   }

@@ -39,7 +39,7 @@ class Descent {
   void add(const ScalarTree& tree, const Block<T>& block) {
     splits_ = tree.splits.data();
     for (size_t row = 0; row < block.n_rows; ++row) {
-      row_ = block.Codes::part(row, 1);
+      row_ = block.part(row, 1);
       for (size_t first = 0; first < background_.rows().n_rows; first += kRowsAtOnce) {
         start(first);
       }

@@ -26,8 +26,7 @@ void RowPairs::add(const ScalarTree& tree, const Block<T>& block) {
   const double* weights = background_.weights(0);
   for (size_t row = 0; row < block.n_rows; ++row) {
     for (size_t i = 0; i < others.n_rows; ++i) {
-      descend(tree, block.Codes::part(row, 1), others.part(i, 1),
-              weights != nullptr ? weights[i] : 1);
+      descend(tree, block.part(row, 1), others.part(i, 1), weights != nullptr ? weights[i] : 1);
     }
     for (size_t i = 0; i < sums_.size(); ++i) {
       block.sums[i * block.pitch + row] +=

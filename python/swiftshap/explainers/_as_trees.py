@@ -61,8 +61,9 @@ def _for_method(method: Any, data: Any, options: dict[str, Any]) -> TreeExplaine
         or (output == "response" and hasattr(owner, "classes_"))
     ):
         return None
+    options = {**options, "model_output": output}
     try:
-        explainer = TreeExplainer(owner, data, **options | {"model_output": output})
+        explainer = TreeExplainer(owner, data, **options)
         some = unwrap(data, None)[0][:_ROWS_COMPARED]
         ours, theirs = explainer.predict(some), np.asarray(method(some))
     except (TypeError, ValueError):

@@ -186,7 +186,7 @@ class SampledTrees:
 
     def _moments(self, rows: Rows, cases: _Cases, pieces: Iterator[Chains]) -> Floats:
         shape = (len(cases.matrix), _N_MOMENTS, len(self._used), self.n_results)
-        total, part = np.zeros((2, *shape))
+        total, part = np.zeros(shape), np.zeros(shape)
         for chains in pieces:
             self._sampler.moments(
                 cases.matrix,
