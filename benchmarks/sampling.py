@@ -105,19 +105,16 @@ class Problem:
         yield Point(RESCALED, None, *self.measure(self.rescaled, N_TIMED))
 
 
-def our_seconds_at(error: float, points: list[Point]) -> float:
-    """Interpolated on log scales. An error past either end takes the time of that end."""
+def ratio_at_equal_error(peer: Point, points: list[Point]) -> str:
+    """Our time is interpolated on log scales. Where all our errors are lower, it is a bound."""
     ours = sorted((p for p in points if p.contender in (OURS, DEFAULT)), key=lambda p: p.error)
-    errors, seconds = np.log([(p.error, p.seconds) for p in ours]).T
-    return float(np.exp(np.interp(np.log(error), errors, seconds)))
+    errors, seconds = np.log([(p.error, p.seconds) for p in ours if p.error > 0]).T
+    ratio = peer.seconds / np.exp(np.interp(np.log(peer.error), errors, seconds))
+    return f"{'>' * (peer.error > ours[-1].error)}{ratio:.0f}"
 
 
 def line(name: str, n_features: int, points: list[Point]) -> str:
-    ratios = [
-        f"{point.seconds / our_seconds_at(point.error, points):.0f}"
-        for point in points
-        if point.contender == PERMUTATIONS
-    ]
+    ratios = [ratio_at_equal_error(p, points) for p in points if p.contender == PERMUTATIONS]
     cells = [name, str(n_features), " / ".join(ratios)]
     for point in points:
         if point.contender in (DEFAULT, RESCALED):
@@ -133,7 +130,7 @@ def plot(results: dict[str, list[Point]], measure: str, path: Path) -> None:
         axes = figure.add_subplot(-(-len(results) // 3), 3, position, xscale="log", yscale="log")
         axes.set(title=name, xlabel=f"{measure} per row", ylabel="mean squared error")
         for names in ((OURS, DEFAULT), (PERMUTATIONS,), (RESCALED,)):
-            own = [p for p in points if p.contender in names and getattr(p, measure)]
+            own = [p for p in points if p.contender in names and getattr(p, measure) and p.error]
             if own:
                 x, y = [getattr(p, measure) for p in own], [p.error for p in own]
                 axes.plot(x, y, "o-", label=names[0])

@@ -66,7 +66,7 @@ def _for_method(method: Any, data: Any, options: dict[str, Any]) -> TreeExplaine
         explainer = TreeExplainer(owner, data, **options)
         some = unwrap(data, None)[0][:_ROWS_COMPARED]
         ours, theirs = explainer.predict(some), np.asarray(method(some))
-    except (TypeError, ValueError):
+    except (KeyError, TypeError, ValueError):
         return None  # If the fault is in the arguments, calling the model will meet it too.
     slack = 1e-5 * np.abs(ours).max()  # Some libraries add in float32.
     return explainer if ours.shape == theirs.shape and np.allclose(ours, theirs, 0, slack) else None

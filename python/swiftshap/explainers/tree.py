@@ -117,7 +117,8 @@ class TreeExplainer:
         exact, sampled = self._engines
         self._limited: dict[int, _Engines] = {}
         k = sampled.n_results if sampled else forest.n_outputs
-        self._one_output, self.n_players = k == 1, self._players.count
+        self._one_output = k == 1
+        self.n_players = self._players.count - len(self._players.shared)
         self._output_names = read_output_names(output_names, k) or names_of_results(forest, k)
         expected = (sampled or exact).expected
         expected = expected[..., 0] if self._one_output else expected
