@@ -139,6 +139,7 @@ inline void add_moments(const double* results, const double* raw, const uint16_t
     totals[kGainGaps] += gain_gap * gain_gap;
     totals[kCrossGaps] += gain_gap * control_gap;
     totals[kControlGaps] += control_gap * control_gap;
+    totals[kGainGapFourths] += (gain_gap * gain_gap) * (gain_gap * gain_gap);
   }
   for (size_t moment = 0; moment < kMoments; ++moment) sums[moment * pitch] += totals[moment];
 }

@@ -81,7 +81,15 @@ struct Trace {
 /// The sums over quads that an estimate and its variance are made from. `gain` is a player's
 /// effect on the result and `control` that on the raw output. A `gap` is the difference between
 /// the two halves of a quad.
-enum Moment : uint8_t { kGain, kControl, kGainGaps, kCrossGaps, kControlGaps, kMoments };
+enum Moment : uint8_t {
+  kGain,
+  kControl,
+  kGainGaps,
+  kCrossGaps,
+  kControlGaps,
+  kGainGapFourths,
+  kMoments
+};
 
 struct SamplingKernels {
   void (*trace[2])(const Trace& trace);  // by the bytes in a step, less one

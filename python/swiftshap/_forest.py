@@ -89,6 +89,8 @@ class Forest:
     float32_input: bool = False
     #: A value that counts as missing at every split, as NaN always does.
     missing_value: float = math.nan
+    #: The library itself applies such a value to category codes.
+    codes_may_be_missing: bool = False
     #: At a `ZERO_IS_MISSING` split, values no larger than this in magnitude count as missing.
     zero_band: float = 0.0
     #: Values in (-1, 0) are category 0. Otherwise no negative value is in any category set.
@@ -114,9 +116,17 @@ class Forest:
         n_stored = len(self.round_starts) - 1
         return replace(self, rounds_used=None if n_rounds is None else min(n_rounds, n_stored))
 
+    def with_unknown_link(self) -> Forest:
+        return replace(self, link=Link("other"))
+
     def with_missing(self, value: float) -> Forest:
         """The same model, reading `value` in the user's columns as missing."""
-        if not math.isnan(value) and (self.schema.derivations or self.schema.numbers_are_labels):
+        schema = self.schema
+        n_codes = max(map(len, (*schema.labels.values(), *schema.unplaced_labels)), default=0)
+        hides_a_label = value in range(n_codes) and not self.codes_may_be_missing
+        if hides_a_label or (
+            not math.isnan(value) and (schema.derivations or schema.numbers_are_labels)
+        ):
             raise ValueError(
                 "missing= cannot be used with this model, which transforms or encodes its columns "
                 "before its trees read them. Replace that value with NaN in the table instead."

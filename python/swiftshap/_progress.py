@@ -4,31 +4,18 @@ from __future__ import annotations
 
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import Any
 
 _QUIET_SECONDS = 2.0
-_is_hidden = ContextVar("is_hidden", default=False)
-
-
-@contextmanager
-def hidden(is_hidden: bool) -> Iterator[None]:
-    token = _is_hidden.set(is_hidden)
-    try:
-        yield
-    finally:
-        _is_hidden.reset(token)
 
 
 class Progress:
     """Counts rows. Nothing is imported or shown until the run has lasted a while."""
 
-    def __init__(self, n_rows: int) -> None:
+    def __init__(self, n_rows: int, silent: bool) -> None:
         self._n_rows = n_rows
         self._done = self._batch = 0
-        self._show_at: float | None = time.monotonic() + _QUIET_SECONDS
+        self._show_at: float | None = None if silent else time.monotonic() + _QUIET_SECONDS
         self._bar: Any = None
 
     def start_batch(self, n_rows: int) -> None:
@@ -40,9 +27,7 @@ class Progress:
         done = self._done + int(share_of_batch * self._batch)
         if self._show_at is not None and time.monotonic() >= self._show_at:
             self._show_at = None
-            self._bar = (
-                _open_bar(self._n_rows, done) if _is_watched() and not _is_hidden.get() else None
-            )
+            self._bar = _open_bar(self._n_rows, done) if _is_watched() else None
         if self._bar is not None:
             self._bar.update(done - self._bar.n)
 

@@ -402,3 +402,20 @@ def test_step_that_mixes_columns_despite_its_type_is_caught(monkeypatch):
     monkeypatch.setattr(StandardScaler, "transform", lambda _, rows: rows.to_numpy()[:, [0, 2, 1]])
     with pytest.raises(NotTreeSumError, match="mixes columns"):
         swiftshap.TreeExplainer(model)
+
+
+def test_column_that_is_both_scaled_and_encoded_among_booleans():
+    table = pd.DataFrame({"floor": np.arange(90) % 7 + 3, "town": list("abc") * 30})
+    table["lift"] = np.arange(90) % 2 == 0
+    y = table.floor * table.lift + (table.town == "b")
+    steps = make_column_transformer(
+        (preprocessing.OrdinalEncoder(), ["town"]),
+        (StandardScaler(), ["floor"]),
+        (OneHotEncoder(sparse_output=False), ["floor"]),
+        ("passthrough", ["lift", "floor"]),
+    )
+    final = ensemble.HistGradientBoostingRegressor(max_iter=5, categorical_features=[0])
+    model = make_pipeline(steps, final).fit(table, y)
+    explanation = swiftshap.TreeExplainer(model)(table)
+    totals = explanation.base_values + explanation.values.sum(axis=1)
+    np.testing.assert_allclose(totals, model.predict(table), **CLOSE)

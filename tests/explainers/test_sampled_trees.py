@@ -1,5 +1,7 @@
 """Probabilities, responses and losses of forests, against games played with the libraries."""
 
+from functools import partial
+
 import catboost
 import lightgbm as lgb
 import numpy as np
@@ -11,6 +13,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn import ensemble
 from sklearn.compose import make_column_transformer
+from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
@@ -153,17 +156,33 @@ def sampled(background, **options):
     return TreeExplainer(MODEL, background, "probability", **options)
 
 
-@pytest.mark.parametrize(
-    ("n_background", "is_weighted"), [(1, False), (20, True), (100, False), (400, True)]
+COUNTS = lgb.train(
+    {"objective": "poisson", "learning_rate": 0.4, "verbose": -1, "num_threads": 1},
+    lgb.Dataset(TABLE, np.exp(TABLE.sum(axis=1) / 3)),
+    20,
 )
-def test_intervals_cover_the_truth(n_background, is_weighted):
+
+
+@pytest.mark.parametrize(
+    ("model", "n_background", "weights"),
+    [
+        (MODEL, 1, None),
+        (MODEL, 20, np.linspace(0.5, 2, 20)),
+        (MODEL, 100, None),
+        (MODEL, 100, np.append(900, np.ones(99))),
+        (MODEL, 400, np.linspace(0.5, 2, 400)),
+        (COUNTS, 100, None),
+        (COUNTS, 400, None),
+    ],
+)
+def test_intervals_cover_the_truth(model, n_background, weights):
     rows, background = TABLE[:6], TABLE[-n_background:]
-    weights = np.linspace(0.5, 2, n_background) if is_weighted else None
-    truth = sampled(background, background_weights=weights, max_evals=10**6)(rows)
+    forest, covered = swiftshap.loaders.load_model(model), []
+    build = partial(TreeExplainer, forest, background, "response", background_weights=weights)
+    truth = build(max_evals=10**6)(rows)
     assert truth.standard_errors is None
-    covered = []
     for seed in range(30):
-        found = sampled(background, background_weights=weights, seed=seed)(rows)
+        found = build(seed=seed)(rows)
         np.testing.assert_allclose(found.values.sum(axis=1), truth.values.sum(axis=1), 0, 1e-12)
         is_idle = np.abs(truth.values) < 1e-14  # Its value and error are 0, but for rounding.
         assert np.abs(found.values[is_idle]).max(initial=0) < 1e-14
@@ -302,3 +321,37 @@ def test_methods_that_the_trees_do_not_give_are_called():
 def test_an_estimator_with_linear_leaves_is_called():
     model = lgb.LGBMRegressor(linear_tree=True, **LGB).fit(X, SCORE)
     assert_plays(swiftshap.Explainer(model, BACKGROUND)(ROWS), model.predict)
+
+
+def test_a_subclass_with_its_own_predict_is_called_for_its_response():
+    model = Capped(**LGB).fit(X, SCORE)
+    model.cap = 0.2
+    assert_plays(
+        swiftshap.Explainer(model, BACKGROUND, model_output="response")(ROWS), model.predict
+    )
+    with pytest.raises(ValueError, match="predict function"):
+        TreeExplainer(model, BACKGROUND, "response")
+
+
+@pytest.mark.parametrize("output", ["raw", "probability", "predict_proba", "response", "log_loss"])
+def test_an_output_means_the_same_whether_a_forest_is_read_or_called(output):
+    model, y = CLASSIFIERS["lightgbm labels"]
+    read, called = (
+        explainer(model.fit(X, y), BACKGROUND, model_output=output)(ROWS, y[:3], silent=True)
+        for explainer in (TreeExplainer, swiftshap.ExactExplainer)
+    )
+    np.testing.assert_allclose(called.values, read.values, 0, 1e-13)
+    np.testing.assert_allclose(called.base_values, read.base_values, 0, 1e-13)
+
+
+@pytest.mark.parametrize("model", [MODEL, lambda rows: MODEL.predict(rows)], ids=["read", "called"])
+def test_a_tolerance_does_not_squander_a_budget_that_allows_exact_values(model):
+    explainer = PermutationExplainer(model, TABLE[-5:], model_output="probability")
+    assert explainer(TABLE[0], max_evals=2**12, tolerance=1e-9).standard_errors is None
+
+
+def test_a_classifier_with_several_targets_is_called_for_all_their_classes():
+    model = make_pipeline(PCA(), ensemble.RandomForestClassifier(3, random_state=0))
+    model.fit(X, np.column_stack((YES, THIRDS)))
+    explanation = swiftshap.Explainer(model, BACKGROUND)(ROWS)
+    assert_plays(explanation, lambda rows: np.hstack(model.predict_proba(rows)))

@@ -98,3 +98,20 @@ def test_impossible_intervals_are_refused(method, arguments, message):
     estimate = shapley_values(Game(waves(10)[0], 10), method, budget=100)
     with pytest.raises(ValueError, match=message):
         estimate.interval(**arguments)
+
+
+@pytest.mark.parametrize("method", FREQUENTIST)
+def test_central_limit_intervals_allow_for_swings_that_no_sample_shows(method):
+    votes = np.arange(1, 17)
+    game = Game(lambda members: members @ votes > 68, 16)
+    truth, hits = shapley_values(game, "exact").values, []
+    for seed in range(25):
+        low, high = shapley_values(game, method, budget=700, seed=seed).interval(0.95)
+        hits.append((low <= truth) & (truth <= high))
+    assert np.mean(hits) >= 0.92
+
+
+def test_a_sample_that_saw_nothing_does_not_meet_a_tolerance():
+    game = Game(lambda members: members @ np.arange(1, 31) > 232, 30)
+    estimate = shapley_values(game, "multilinear", tolerance=0.01, seed=2)
+    assert estimate.values.sum() == pytest.approx(1, abs=0.25)

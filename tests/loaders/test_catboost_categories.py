@@ -208,3 +208,16 @@ def test_damaged_files_are_refused_or_still_load(form, policy, tmp_path):
         except (ValueError, NotTreeSumError) as error:
             refusals.append(error)
     assert refusals
+
+
+def test_sampled_combinations_keep_the_raw_scale_live_and_saved(tmp_path):
+    model = train(classes(Y, 2), loss_function="Logloss")
+    assert swiftshap.loaders.load_model(model).schema.mixes_columns
+    model.save_model(tmp_path / "model.cbm")
+    for source in (model, tmp_path / "model.cbm"):
+        for output, kind in (("raw", "RawFormulaVal"), ("response", "Probability")):
+            explanation = swiftshap.Explainer(source, NEW[3:9], model_output=output)(NEW[:3])
+            expected = model.predict(NEW[:3], kind).reshape(3, -1)[:, -1]
+            np.testing.assert_allclose(
+                explanation.base_values + explanation.values.sum(1), expected
+            )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import reprlib
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from numbers import Real
@@ -53,7 +54,9 @@ class NumericFeature:
         if type(value).__name__ in _MISSING_TYPES:
             return math.nan
         if not _is_number(value):
-            raise ColumnError(f"holds {value!r}, which is not a real number. Convert it to one.")
+            raise ColumnError(
+                f"holds {reprlib.repr(value)}, which is not a real number. Convert it to one."
+            )
         return math.nan if value != value else self._encode_number(value, container)
 
     def encode_categories(self, column: Categories) -> Column:
@@ -81,7 +84,7 @@ class UnlabelledFeature(NumericFeature):
     def encode_categories(self, column: Categories) -> Column:
         if self._was_trained_on_numbers:
             labels = column.label_list()
-            if any(map(_is_number, labels)) and not _are_codes(labels):
+            if could_pass_for_codes(labels):
                 raise ColumnError(
                     f"has the categories {list_some(labels)}, but the model was trained on plain "
                     "numbers there, which could be these labels or their codes. Convert it to "
@@ -288,6 +291,11 @@ def make_feature(schema: Schema, index: int) -> NumericFeature:
         return LabelledFeature(schema.labels[index], schema.unseen_label_is_missing)
     # A library that lets unseen labels pass does store labels, whenever training had any.
     return UnlabelledFeature(was_trained_on_numbers=schema.unseen_label_is_missing)
+
+
+def could_pass_for_codes(labels: Sequence[Any]) -> bool:
+    """Whether some labels are numbers, and not their own codes."""
+    return any(map(_is_number, labels)) and not _are_codes(labels)
 
 
 def _are_codes(labels: Sequence[Any]) -> bool:

@@ -50,6 +50,27 @@ def match_columns(schema: Schema, headers: Sequence[Hashable], argument: str) ->
     return _match_by_name(schema, schema.names, names, argument)
 
 
+def match_unnamed(
+    schema: Schema,
+    by_position: Match,
+    given: tuple[str, ...] | None,
+    of_background: tuple[str, ...] | None,
+    argument: str,
+) -> Match:
+    """For a model without names, hold an input's names to those that the user gave elsewhere."""
+    names, known = by_position.names or (), given or of_background or ()
+    if given and set(given) == set(names):
+        return _match_by_name(schema, given, names, argument)
+    places = {name: place for place, name in enumerate(known)}
+    if moved := [name for place, name in enumerate(names) if places.get(name, place) != place]:
+        raise ValueError(
+            f"{argument} has {list_some(moved)} in other places than "
+            f"{'feature_names' if given else 'data'} has, and the model has no names to go by. "
+            "Put the columns in the order of training, or pass that order as feature_names."
+        )
+    return by_position
+
+
 def _match_by_name(
     schema: Schema, features: tuple[str, ...], names: tuple[str, ...], argument: str
 ) -> Match:

@@ -14,7 +14,8 @@ from swiftshap._data import sources
 from swiftshap._data.arrays import dense_numbers, is_engine_ready, sparse_numbers
 from swiftshap._data.derived import Deriver, Take
 from swiftshap._data.encoding import Encoder
-from swiftshap._data.matching import Match, check_width, match_columns
+from swiftshap._data.features import could_pass_for_codes
+from swiftshap._data.matching import Match, check_width, match_columns, match_unnamed
 from swiftshap._data.rows import Chunks, Matrix, Rows, convert_in_chunks
 from swiftshap._data.sources import objects
 from swiftshap._data.table import Container, LazyData, Table
@@ -26,16 +27,22 @@ _MATCHES_KEPT = 64
 
 
 class RowReader:
-    """Reads arrays, frames and single rows as one model's library would. Safe across threads."""
+    """Reads arrays, frames and single rows as one model's library would. Safe across threads.
 
-    def __init__(self, schema: Schema) -> None:
-        self._schema = schema
+    Args:
+        names: The user's names for the features, which stand in if the model has none.
+    """
+
+    def __init__(self, schema: Schema, names: tuple[str, ...] | None = None) -> None:
+        self._schema, self._names = schema, names
+        self._background_names: tuple[str, ...] | None = None
         self._encoder = Encoder(schema)
         self._by_position = Match(None, range(schema.n_features))
         self._matches: dict[tuple[Hashable, ...], Match] = {}
         self._deriver = Deriver(schema, RowReader) if schema.derivations else None
         self._takes_values = any(not each.takes_numbers for each in schema.derivations)
         self._complete = np.array(sorted(schema.complete), np.intp)
+        self._has_number_labels = any(map(could_pass_for_codes, schema.labels.values()))
         self._is_plain = not (schema.derivations or schema.complete or schema.numbers_are_labels)
 
     def read(self, X: Any, name: str = "X") -> Rows:
@@ -68,6 +75,8 @@ class RowReader:
             )
         rows = self.read(data, name)
         rows.detach()
+        if self._schema.names is None and rows.order is None:
+            self._background_names = rows.names
         if self._deriver and self._takes_values and rows.n_rows:
             self._deriver.keep_categories(self._read_columns(data, name).take, name)
         elif isinstance(rows.data, LazyData):
@@ -80,7 +89,7 @@ class RowReader:
         if isinstance(X, np.ndarray):
             return self._read_array(X, name)
         if isinstance(X, list | tuple):
-            return self._read_array(objects.to_array(X, name), name)
+            return self._read_array(objects.to_array(X, name, self._has_number_labels), name)
         # Before tables, because a DOK matrix is also a dict.
         if (sparse := sys.modules.get("scipy.sparse")) and sparse.issparse(X):
             return self._read_sparse(X, name)
@@ -171,6 +180,10 @@ class RowReader:
         match = self._matches.get(table.names)
         if match is None:
             match = match_columns(self._schema, table.names, name)
+            if self._schema.names is None and match.names is not None:
+                match = match_unnamed(
+                    self._schema, match, self._names, self._background_names, name
+                )
             if len(self._matches) >= _MATCHES_KEPT:
                 self._matches.clear()
             self._matches[table.names] = match

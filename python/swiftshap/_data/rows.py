@@ -27,9 +27,10 @@ class Rows:
         columns: For each feature of the trees, its column in `chunks`. None if they are in order,
             as derived features always are.
         data: The original values, or a `LazyData` that makes them; for `Explanation`.
+        silent: Work on these rows shows no progress bar.
     """
 
-    __slots__ = ("_numbers", "columns", "data", "n_rows", "names", "order", "single")
+    __slots__ = ("_numbers", "columns", "data", "n_rows", "names", "order", "silent", "single")
 
     def __init__(
         self,
@@ -45,11 +46,13 @@ class Rows:
         self.single = single
         self.names = names
         self.order = self.columns = columns
+        self.silent = False
 
     def with_numbers(self, numbers: Matrix | Chunks, derived: bool = False) -> Rows:
         """These or some of these rows, as other numbers."""
         rows = Rows(numbers, self.data, self.single, self.names, self.order)
         rows.columns = None if derived else self.columns
+        rows.silent = self.silent
         return rows
 
     def take(self, start: int, stop: int) -> Matrix:

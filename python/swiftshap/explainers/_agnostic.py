@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from swiftshap import _checks, _core
 from swiftshap._data.native import NativeReader
 from swiftshap._explanation import Axis, Explanation
-from swiftshap._progress import Progress, hidden
+from swiftshap._progress import Progress
 from swiftshap.explainers._arguments import read_names, read_output_names, read_seed, thread_limit
 from swiftshap.explainers._background import read_weights, unwrap
 from swiftshap.explainers._called_model import CalledModel
@@ -39,15 +39,17 @@ class AgnosticExplainer(ABC):
             `masker` is shap's name for it.
         feature_names: Names for the columns of `data`, used when X has none.
         link: "logit" explains the log-odds of the mean probability over the background.
-        model_output: For an estimator, "raw" is `decision_function`, else `predict_proba`, else
-            `predict`. "probability" is `predict_proba`; "response" is that, else `predict`.
-            "log_loss" is the loss of its probabilities, given y.
+        model_output: For a tree model, as in `TreeExplainer`. For any other estimator, "raw" is
+            `decision_function`, else `predict_proba`, else `predict`. "probability" is
+            `predict_proba`; "response" is that, else `predict`. "log_loss" is the loss of its
+            probabilities, given y.
         output_names: By default, a classifier's classes.
         groups: Names for sets of columns that each act as one feature.
         background_weights: One weight per row of `data`.
         n_jobs: Threads that call the model at once; -1 for one per CPU. The default is one,
             since not every model is safe across threads. Results do not depend on it.
         batch_size: The most rows in one call of the model; by default, about 8 MB of them.
+        max_evals, tolerance: For calls that give none.
         seed: Decides the samples, which are the same for every row and call.
 
     Attributes:
@@ -72,8 +74,11 @@ class AgnosticExplainer(ABC):
         background_weights: ArrayLike | None = None,
         n_jobs: int | None = None,
         batch_size: int | None = None,
+        max_evals: Budget = None,
+        tolerance: float | None = None,
         seed: int | None = 0,
     ) -> None:
+        self._goal = Goal.read(max_evals, tolerance)
         self._model = CalledModel(model, model_output)
         if (data is None) == (masker is None):
             raise ValueError(
@@ -126,6 +131,9 @@ class AgnosticExplainer(ABC):
         max_evals: Budget = None,
         tolerance: float | None = None,
         silent: bool = False,
+        check_additivity: bool = True,
+        interactions: bool = False,
+        base_margin: ArrayLike | None = None,
     ) -> Explanation:
         """The values of X's rows, with standard errors unless all of them are exact.
 
@@ -134,8 +142,15 @@ class AgnosticExplainer(ABC):
             max_evals: The budget for each row, in coalitions.
             tolerance: Stop sampling a row once none of its standard errors is larger than this.
             silent: Show no progress bar.
+            check_additivity: Has no effect, since these values add up by construction.
+            interactions, base_margin: Refused, with the reason.
         """
-        goal = Goal.read(max_evals, tolerance)
+        if interactions or base_margin is not None:
+            raise ValueError(
+                f"{type(self).__name__} calls the model, so it has no interactions and takes no "
+                "base_margin. Those need a model that TreeExplainer accepts with this background."
+            )
+        goal = self._goal.replaced(max_evals, tolerance)
         rows, pool = self._reader.read(X)
         n, k = rows.n_rows, self._n_outputs
         outputs = np.broadcast_to(np.arange(k), (n, k))
@@ -144,9 +159,9 @@ class AgnosticExplainer(ABC):
         positions = self._players.positions(rows)
         shape = (n, self._players.count, k)
         values, errors = (zeros(shape, np.dtype(np.float64), USE_BATCHES) for _ in range(2))
-        is_exact, n_unmet, progress = True, 0, Progress(n)
+        is_exact, n_unmet, progress = True, 0, Progress(n, silent)
         try:
-            with mapper(self._n_threads) as map_, hidden(silent):
+            with mapper(self._n_threads) as map_:
                 mixer = Mixer(self._model, pool, len(self._stand_ins), self._batch_size, map_)
                 for chosen, players, solution in self._solve(mixer, outputs, goal):
                     cells = chosen[:, None], players if positions is None else positions[players]

@@ -18,8 +18,6 @@ _OUTPUT_OF_METHOD = {
     "predict": "response",
     "predict_proba": "predict_proba",
 }
-#: A method that was defined elsewhere is the user's own, and may do anything.
-_LIBRARIES = ("catboost", "lightgbm", "sklearn", "xgboost")
 _ROWS_COMPARED = 32
 
 
@@ -36,6 +34,9 @@ def as_trees(model: Any, data: Any, options: dict[str, Any]) -> TreeExplainer | 
         # An estimator that cannot be read, such as one with linear leaves, can still be called.
         if data is None or not hasattr(model, "get_params"):
             raise
+        return None
+    is_raw = options.get("model_output", "raw") == "raw"
+    if forest.link.name == "other" and not is_raw and hasattr(model, "get_params"):
         return None
     try:
         return TreeExplainer(forest, data, **options)
@@ -56,14 +57,15 @@ def _for_method(method: Any, data: Any, options: dict[str, Any]) -> TreeExplaine
     if (
         data is None
         or output is None
-        or method.__module__.partition(".")[0] not in _LIBRARIES
         or options.get("model_output", "raw") != "raw"
         or (output == "response" and hasattr(owner, "classes_"))
     ):
         return None
     options = {**options, "model_output": output}
     try:
-        explainer = TreeExplainer(owner, data, **options)
+        if (forest := load_model(owner)).link.name == "other":
+            return None
+        explainer = TreeExplainer(forest, data, **options)
         some = unwrap(data, None)[0][:_ROWS_COMPARED]
         ours, theirs = explainer.predict(some), np.asarray(method(some))
     except (KeyError, TypeError, ValueError):

@@ -10,12 +10,14 @@ from numpy.typing import ArrayLike
 
 from swiftshap._checks import real_numbers
 from swiftshap.explainers._arguments import class_positions
+from swiftshap.explainers._forest_function import as_function
 from swiftshap.games._coalitions import Floats, Indices
 
 #: For each `model_output`, an estimator's methods in order of preference.
 _METHODS = {
     "raw": ("decision_function", "predict_proba", "predict"),
     "probability": ("predict_proba",),
+    "predict_proba": ("predict_proba",),
     "response": ("predict_proba", "predict"),
     "log_loss": ("predict_proba",),
 }
@@ -34,7 +36,8 @@ class CalledModel:
         if model_output not in _METHODS:
             raise ValueError(f"model_output must be one of {(*_METHODS,)}, not {model_output!r}.")
         self.is_loss = model_output == "log_loss"
-        self._function = _choose_function(model, model_output)
+        trees = as_function(model, model_output)
+        self._function = trees or _choose_function(model, model_output)
         estimator = getattr(self._function, "__self__", None) if callable(model) else model
         names = getattr(estimator, "feature_names_in_", None)
         # LightGBM makes up names for the columns of an array.
@@ -42,6 +45,8 @@ class CalledModel:
         self.feature_names = tuple(map(str, names)) if names is not None and is_named else None
         classes = getattr(estimator, "classes_", None)
         self._classes = classes.tolist() if isinstance(classes, np.ndarray) else None
+        if trees and trees.classes:
+            self._classes = list(trees.classes)
         self._n_outputs: int | None = None
 
     def __call__(self, table: Any, n_rows: int, describe: Callable[[int], str]) -> Floats:
@@ -53,6 +58,8 @@ class CalledModel:
                 f"The model raised {type(error).__name__} when given a {type(table).__name__} of "
                 f"{n_rows} rows, starting with {describe(0)}: {error}"
             ) from error
+        if isinstance(result, list) and result and all(np.ndim(each) == 2 for each in result):
+            result = np.hstack(result)  # A classifier's probabilities for several targets.
         outputs = real_numbers(result, "The model")
         if n_rows == 1 and outputs.ndim == 0:  # The model squeezes its result.
             outputs = outputs[None]

@@ -6,13 +6,16 @@ They depend on the seed and the background alone, so all rows and threads share 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+_Indices = NDArray[np.intp]
+#: For some quads: their weights, and the background row of each of their orders.
+_Deal = Callable[[_Indices], tuple[Floats, _Indices]]
 
 #: The most ranks in one piece.
 _PIECE_RANKS = 2**20
@@ -33,37 +36,64 @@ class ChainMaker:
     Args:
         weights: Of the background rows, adding up to 1.
         raw: Their raw outputs, shape (outputs, rows).
+        scales: Roughly how much a chain from each row varies, in any unit.
     """
 
-    def __init__(self, n_players: int, weights: Floats, raw: Floats) -> None:
+    def __init__(self, n_players: int, weights: Floats, raw: Floats, scales: Floats) -> None:
         self._n_players = n_players
         rows = np.flatnonzero(weights)
         # Neighbours have similar predictions, which makes them good strata.
         alike = np.lexsort((raw.max(axis=0)[rows], raw.argmax(axis=0)[rows]))
         self._rows = rows[alike].astype(np.int32)
         self._weights = weights[self._rows]
-        self._cumulative = self._weights.cumsum()
+        #: The share of the quads that each row deserves.
+        self._dues = self._weights * scales[self._rows]
+        self._dues /= self._dues.sum()
         self.n_rows = len(rows)
+        #: Gives every row a quad, and the others their due beside that.
+        self.n_quads_for_all = int(np.maximum(self._dues * self.n_rows, 1).sum().round())
+
+    def covers_all(self, n_quads: int) -> bool:
+        """Whether every row can have a quad, and still leave the others half of their due."""
+        return 2 * (n_quads - self.n_rows) >= float(self._beyond_one(n_quads).sum()) - 1e-6
 
     def random(self, n_quads: int, rng: np.random.Generator) -> Iterator[Chains]:
-        """Two random orders and their reverses per quad.
-
-        With a multiple of the background's rows, each row gets equally many. Otherwise each quad
-        has a stratum of the background's weight, and draws a row for each of its orders.
-        """
-        p, m = self._n_players, self.n_rows
+        """Two random orders and their reverses per quad."""
+        p, covers_all = self._n_players, self.covers_all(n_quads)
+        deal = self._by_rows(n_quads) if covers_all else self._by_strata(n_quads, rng)
         for quads in self._pieces(n_quads):
-            if n_quads % m == 0:
-                chosen = np.repeat(quads % m, 2)
-                weights = self._weights[quads % m] * m / n_quads
-            else:
-                places = (quads.repeat(2) + rng.random(2 * len(quads))) / n_quads
-                chosen = self._cumulative[:-1].searchsorted(places, side="right")
-                weights = np.full(len(quads), 1 / n_quads)
+            weights, chosen = deal(quads)
             in_order = np.tile(np.arange(1, p + 1, dtype=np.uint16), (len(chosen), 1))
             ranks = rng.permuted(in_order, axis=1)
             both_ways = np.stack((ranks, np.uint16(p + 1) - ranks), axis=1)
             yield Chains(weights, self._rows[chosen].repeat(2), both_ways)
+
+    def _beyond_one(self, n_quads: int) -> Floats:
+        return np.maximum(self._dues * n_quads - 1, 0)
+
+    def _by_rows(self, n_quads: int) -> _Deal:
+        """Each row has whole quads, which share its weight."""
+        claims = (self._beyond_one(n_quads) + 1e-9).cumsum()
+        extras = np.rint(claims / claims[-1] * (n_quads - self.n_rows))
+        ends = np.arange(1, self.n_rows + 1) + extras
+        weights = self._weights / np.diff(ends, prepend=0)
+
+        def deal(quads: _Indices) -> tuple[Floats, _Indices]:
+            rows = ends.searchsorted(quads, side="right")
+            return weights[rows], rows.repeat(2)
+
+        return deal
+
+    def _by_strata(self, n_quads: int, rng: np.random.Generator) -> _Deal:
+        """Each quad has a stratum of the weight, and draws a row from it for each of its orders."""
+        dues, weights = (np.append(0, each.cumsum()) for each in (self._dues, self._weights))
+
+        def deal(quads: _Indices) -> tuple[Floats, _Indices]:
+            low, high = np.interp(np.stack((quads, quads + 1)) / n_quads, dues, weights)
+            places = rng.uniform(low.repeat(2), high.repeat(2))
+            return high - low, weights[1:-1].searchsorted(places, side="right")
+
+        return deal
 
     def exhaustive(self) -> Iterator[Chains]:
         """For each background row, the fewest chains that meet every coalition."""
@@ -75,7 +105,7 @@ class ChainMaker:
             background_rows = self._rows[rows].repeat(4)
             yield Chains(self._weights[rows], background_rows, ranks[chains], least_sizes[chains])
 
-    def _pieces(self, n_quads: int) -> Iterator[NDArray[np.intp]]:
+    def _pieces(self, n_quads: int) -> Iterator[_Indices]:
         step = 16 * math.ceil(_PIECE_RANKS / (64 * max(self._n_players, 16)))
         return (np.arange(start, min(start + step, n_quads)) for start in range(0, n_quads, step))
 

@@ -102,7 +102,7 @@ class ExactTrees:
         """Call `method` on each chunk of rows, with its part of `out` unless that is None."""
         settings = self._settings
         options = rows.columns, settings.players.positions(rows), bool(check), settings.n_threads
-        progress = Progress(rows.n_rows) if rows.n_rows > _FEW_ROWS else None
+        progress = Progress(rows.n_rows, rows.silent) if rows.n_rows > _FEW_ROWS else None
         start = 0
         try:
             for chunk in rows.chunks():

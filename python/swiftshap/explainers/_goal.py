@@ -47,3 +47,8 @@ class Goal(NamedTuple):
                 RuntimeWarning,
                 stacklevel=stacklevel,
             )
+
+
+def is_time_to_enumerate(cost: float, next_round: float, budget_left: float) -> bool:
+    """If that costs little more than the next round, or could not be afforded after it."""
+    return cost <= budget_left and (cost <= 2 * next_round or cost > budget_left - next_round)

@@ -150,6 +150,11 @@ class _Lookup:
                 f"{self._argument} has the position {position}, "
                 f"but there are {self._count} features."
             )
+        if self.positions.get(str(position), position) != position:
+            raise ValueError(
+                f"{self._argument} holds {position}, which is a position and also the name of "
+                f'another feature. Write names as text, such as "{position}".'
+            )
         return position % self._count
 
 

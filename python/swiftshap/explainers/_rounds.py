@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swiftshap.explainers._goal import TOLERANCE_MULTIPLE, Goal
+from swiftshap.explainers._goal import TOLERANCE_MULTIPLE, Goal, is_time_to_enumerate
 from swiftshap.explainers._masking import MaskingGame, StandIns
 from swiftshap.games._coalitions import Floats, Indices, decode
 from swiftshap.games._exact import shapley_from_table
@@ -83,7 +83,7 @@ class Method:
         while True:
             # With a tolerance, each round doubles the total, and rows drop out when they meet it.
             wanted = min(max(spent, default // 2), left) if goal.tolerance else left
-            if exact_cost <= min(2 * wanted, left):
+            if is_time_to_enumerate(exact_cost, wanted, left):
                 return Plan([*rounds, enumeration(n_players, stand_ins)], goal)
             if (size := min(wanted, largest)) < self.least:
                 return Plan(rounds, goal)

@@ -18,9 +18,14 @@ from swiftshap._progress import Progress
 from swiftshap.explainers._assignment import shares_by_variance
 from swiftshap.explainers._chains import ChainMaker, Chains, Floats
 from swiftshap.explainers._exact import ExactTrees, Settings
-from swiftshap.explainers._goal import ROWS_PER_COALITION, TOLERANCE_MULTIPLE, Goal
+from swiftshap.explainers._goal import (
+    ROWS_PER_COALITION,
+    TOLERANCE_MULTIPLE,
+    Goal,
+    is_time_to_enumerate,
+)
 from swiftshap.explainers._results import USE_BATCHES, zeros
-from swiftshap.explainers._tree_outputs import every_label, read_labels
+from swiftshap.explainers._tree_outputs import every_label, make_output, read_labels, transformed
 from swiftshap.games._game import MAX_EXACT_PLAYERS
 from swiftshap.games._student import widening
 
@@ -30,8 +35,10 @@ _FEWEST_QUADS, _MOST_QUADS = 64, 256
 #: The engine follows this many at once, so fewer would save nothing.
 _QUADS_AT_ONCE = 16
 _ROWS_AT_ONCE = 512
-#: The engine's sums: those of the values and of the control, then three for their (co)variances.
-_N_MOMENTS = 5
+#: The engine's sums: those of the values and of the control, three for their (co)variances, and
+#: one for how concentrated those are. Each is of this power of the samples' weights.
+_POWERS = np.array([1, 1, 2, 2, 2, 4])
+_N_MOMENTS = len(_POWERS)
 
 
 class Explained(NamedTuple):
@@ -71,19 +78,21 @@ class SampledTrees:
             )
         self._forest, self._exact, self._settings, self._seed = forest, exact, settings, seed
         self._is_loss = transform.endswith("_loss")
-        self._output = _core.Output(
-            _core.Transform.__members__[transform], forest.link.scale, forest.native
-        )
+        self._output = make_output(transform, forest)
         self._sampler = _core.Sampler(exact.background, settings.players.of_feature, self._output)
         self._used = self._sampler.players()
         self.n_results = self._output.n_results()
         m = background.rows.n_rows
         self._weights = np.full(m, 1 / m) if background.weights is None else background.weights / m
         self._raw = np.ascontiguousarray(exact.predict(background.rows).T)
-        self._chains = ChainMaker(len(self._used), self._weights, self._raw)
+        scales = np.ones(m)
+        if transform == "exp":  # Chains then vary in proportion to the predictions at their ends.
+            relative = np.exp(self._raw.max(axis=0) - self._raw.max())
+            scales = relative + self._weights @ relative + np.finfo(float).tiny
+        self._chains = ChainMaker(len(self._used), self._weights, self._raw, scales)
         labels = every_label(forest) if self._is_loss else None
         no_shifts = np.zeros((1 if labels is None else len(labels), forest.n_outputs))
-        means = self._means(self._raw, self._weights, no_shifts, labels)
+        means = self._means(no_shifts, labels)
         self.expected = means if self._is_loss else means[0]
 
     def predict(self, rows: Rows, shifts: Floats | float, y: ArrayLike | None) -> Floats:
@@ -102,7 +111,7 @@ class SampledTrees:
         places = self._used if positions is None else positions[self._used]
         widest = max(_N_MOMENTS * players.count * self._forest.n_outputs, self._forest.n_features)
         step = min(CHUNK_VALUES // widest or 1, _ROWS_AT_ONCE)
-        is_exact, n_unmet, progress = True, 0, Progress(n)
+        is_exact, n_unmet, progress = True, 0, Progress(n, rows.silent)
         try:
             for start in range(0, n, step):
                 some = slice(start, min(start + step, n))
@@ -129,6 +138,7 @@ class SampledTrees:
     ) -> tuple[Floats, Floats | None]:
         """The used players' values, and their variances unless all are exact."""
         piece = rows.with_numbers(cases.matrix)
+        piece.silent = True
         totals = self._transformed(self._exact.predict(piece) + cases.shifts, cases.labels)
         totals -= base_values
         shape = (piece.n_rows, len(places), self.n_results)
@@ -145,18 +155,15 @@ class SampledTrees:
             if number == 0:
                 control = self._control(piece, cases.labels)[:, places]
             spent += n_quads
-            is_partial |= n_quads % self._chains.n_rows != 0
+            is_partial |= not self._chains.covers_all(n_quads)
             chains = self._chains.random(n_quads, np.random.default_rng([self._seed, number]))
-            # Rounds count by their size, and variances by its square.
-            share, powers = n_quads / spent, np.array([1, 1, 2, 2, 2])[:, None, None]
+            share, powers = n_quads / spent, _POWERS[:, None, None]
             moments[unfinished] *= (1 - share) ** powers
             moments[unfinished] += share**powers * self._moments(rows, cases[unfinished], chains)
             found = _estimate(moments[unfinished], control[unfinished])
             if is_partial:
                 found = _spread_remainder(*found, totals[unfinished])
-            values[unfinished] = found[0]
-            # As Student's t would widen a 95% interval. Heavy tails halve the degrees of freedom.
-            variances[unfinished] = found[1] * widening(0.95, np.array(2 / spent)) ** 2
+            values[unfinished], variances[unfinished] = found
             if goal.tolerance is not None:
                 unfinished = unfinished[goal.is_unmet(variances[unfinished])]
                 if not unfinished.size:
@@ -166,7 +173,8 @@ class SampledTrees:
     def _rounds(self, goal: Goal) -> Iterator[int | None]:
         """The quads of each round, or None for enumeration. They do not depend on the rows."""
         p, m = len(self._used), self._chains.n_rows
-        default = min(m * math.ceil(_FEWEST_QUADS / m), _MOST_QUADS)
+        each = self._chains.n_quads_for_all
+        default = min(each * math.ceil(_FEWEST_QUADS / each), _MOST_QUADS)
         left: float = default * (TOLERANCE_MULTIPLE if goal.tolerance else 1)
         mixes_per_quad = 4 * (p + 1)
         if goal.max_evals is not None:
@@ -175,10 +183,9 @@ class SampledTrees:
         spent = 0
         while left >= _QUADS_AT_ONCE:
             wanted = int(min(max(spent, default), left) if goal.tolerance else left)
-            if exact_cost <= min(2 * wanted, left):
+            if is_time_to_enumerate(exact_cost, wanted, left):
                 yield None
                 return
-            wanted -= wanted % m if wanted > m else 0
             yield wanted
             spent, left = spent + wanted, left - wanted
             if not goal.tolerance or left < m <= spent:
@@ -214,18 +221,19 @@ class SampledTrees:
         terms = cases.shifts if cases.labels is None else np.hstack((cases.shifts, cases.labels))
         _, first, inverse = np.unique(terms, axis=0, return_index=True, return_inverse=True)
         distinct = cases[first]
-        means = self._means(self._raw, self._weights, distinct.shifts, distinct.labels)
+        means = self._means(distinct.shifts, distinct.labels)
         return means[inverse.ravel()]
 
     def _labels(self, rows: Rows, y: ArrayLike | None) -> Floats | None:
         return read_labels(y, rows.n_rows, self._forest) if self._is_loss else None
 
     def _transformed(self, raw: Floats, labels: Floats | None) -> Floats:
-        return self._means(np.zeros(self._forest.n_outputs), np.ones(1), raw, labels)
+        return _finite(transformed(self._output, raw, labels, self._settings.n_threads))
 
-    def _means(self, raw: Floats, weights: Floats, shifts: Floats, labels: Floats | None) -> Floats:
+    def _means(self, shifts: Floats, labels: Floats | None) -> Floats:
+        """The background's mean result under each row of shifts and labels."""
         out = np.empty((len(shifts), self.n_results))
-        self._output.means(raw, weights, shifts, labels, out, self._settings.n_threads)
+        self._output.means(self._raw, self._weights, shifts, labels, out, self._settings.n_threads)
         return _finite(out)
 
 
@@ -256,12 +264,17 @@ def _beside(first: NDArray[Any], second: NDArray[Any]) -> NDArray[Any]:
 
 def _estimate(moments: Floats, control: NDArray[Any]) -> tuple[Floats, Floats]:
     """Corrects the sampled values by the error that the same chains make on the raw output."""
-    gain, sampled_control, gain_gaps, cross_gaps, control_gaps = moments.swapaxes(0, 1)
+    gain, sampled_control, gain_gaps, cross_gaps, control_gaps, fourths = moments.swapaxes(0, 1)
     # One slope for all players keeps the values' sum unchanged.
     cross, spread = (each.sum(axis=1, keepdims=True) for each in (cross_gaps, control_gaps))
     slope = np.divide(cross, spread, out=np.zeros_like(cross), where=spread > 0)
     variances = gain_gaps - slope * (2 * cross_gaps - slope * control_gaps)
-    return gain + slope * (control - sampled_control), variances.clip(min=0)
+    # A few quads may dominate a variance, and a result has no degrees of freedom to say so. Widen
+    # it as Student's t would a 95% interval, with Satterthwaite's rule for the degrees.
+    squares = 3 * gain_gaps**2
+    inverse_degrees = np.divide(fourths, squares, out=np.zeros_like(squares), where=squares > 0)
+    variances = variances.clip(min=0) * widening(0.95, inverse_degrees) ** 2
+    return gain + slope * (control - sampled_control), variances
 
 
 def _spread_remainder(values: Floats, variances: Floats, totals: Floats) -> tuple[Floats, Floats]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from swiftshap import _core
 from swiftshap._forest import Forest
 from swiftshap.explainers._arguments import class_positions, finite_numbers
 
@@ -37,6 +38,22 @@ def choose_transform(model_output: str, forest: Forest) -> str | None:
             raise ValueError('model_output="log_loss" needs a classifier with one target.')
         return "probability_loss" if is_raw else f"{link}_loss"
     return None if is_raw else link
+
+
+def make_output(transform: str, forest: Forest) -> _core.Output:
+    return _core.Output(_core.Transform.__members__[transform], forest.link.scale, forest.native)
+
+
+def transformed(
+    output: _core.Output,
+    raw: NDArray[np.float64],
+    labels: NDArray[np.float64] | None,
+    n_threads: int,
+) -> NDArray[np.float64]:
+    """The results of raw outputs of the shape (rows, outputs)."""
+    results = np.empty((len(raw), output.n_results()))
+    output.means(np.zeros(raw.shape[1]), np.ones(1), raw, labels, results, n_threads)
+    return results
 
 
 def names_of_results(forest: Forest, n_results: int) -> tuple[str, ...] | None:

@@ -10,11 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from swiftshap import _checks
 from swiftshap._explanation import Explanation
-from swiftshap._progress import hidden
 from swiftshap.explainers._agnostic import AgnosticExplainer
 from swiftshap.explainers._as_trees import as_trees
 from swiftshap.explainers._assignment import Assignment, least_units
-from swiftshap.explainers._goal import ROWS_PER_COALITION, Budget, Goal
+from swiftshap.explainers._goal import ROWS_PER_COALITION, Goal
 from swiftshap.explainers._links import read_link
 from swiftshap.explainers._masking import MaskingGame
 from swiftshap.explainers._rounds import Method, Plan
@@ -86,20 +85,8 @@ class _OnTrees(PermutationExplainer):
     def adopt(self, trees: TreeExplainer) -> None:
         self._trees, self.expected_value = trees, trees.expected_value
 
-    def __call__(
-        self,
-        X: Any,
-        y: ArrayLike | None = None,
-        *,
-        max_evals: Budget = None,
-        tolerance: float | None = None,
-        silent: bool = False,
-        base_margin: ArrayLike | None = None,
-    ) -> Explanation:
-        with hidden(silent):
-            return self._trees(
-                X, y, max_evals=max_evals, tolerance=tolerance, base_margin=base_margin
-            )
+    def __call__(self, X: Any, y: ArrayLike | None = None, **options: Any) -> Explanation:
+        return self._trees(X, y, **options)
 
     def _budget_for(self, n_pairs: int) -> int:
         return n_pairs * 2 * (self._trees.n_players + 1)

@@ -55,7 +55,7 @@ class TreeExplainer:
             "predict_proba" is "probability" with an output for each class of a binary model too.
         feature_perturbation: With `data`, "tree_path_dependent" only recounts that weight from it.
             "interventional" insists on `data`.
-        feature_names: Names for the model's features, used when X has none.
+        feature_names: Names for the model's features, in its order.
         output_names: By default, a classifier's classes.
         groups: Names for sets of columns that each act as one feature.
         background_weights: One weight per row of `data`.
@@ -98,11 +98,11 @@ class TreeExplainer:
         self._forest = forest
         self._transform = choose_transform(model_output, forest)
         self._has_both_classes = model_output == "predict_proba" and forest.n_outputs == 1
-        self._reader = RowReader(forest.schema)
+        names = read_names(feature_names, forest.schema.n_features) or forest.schema.names
+        self._reader = RowReader(forest.schema, names)
         background = (
             None if data is None else read_background(self._reader, data, background_weights)
         )
-        names = read_names(feature_names, forest.schema.n_features) or forest.schema.names
         if names is None and background is not None:
             names = background.rows.names
         self._players = Players(forest.schema, names, groups)
@@ -136,12 +136,15 @@ class TreeExplainer:
         base_margin: ArrayLike | None = None,
         max_evals: Budget = None,
         tolerance: float | None = None,
+        silent: bool = False,
     ) -> Explanation:
         """The values or interaction values of X's rows, with base values, data and names.
 
-        `max_evals` and `tolerance` replace the explainer's own for this call.
+        `max_evals` and `tolerance` replace the explainer's own for this call. `silent` hides the
+        progress bar.
         """
         rows = self._reader.read(X)
+        rows.silent = silent
         exact, sampled = self._engines_for(tree_limit, needs_sum=interactions)
         shifts, errors = self._shifts(rows, base_margin), None
         if sampled is not None:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from swiftshap.games._coalitions import Coalitions, Floats, random_coalitions, with_complements
+from swiftshap.games._rare import variance_of_rare_effects
 from swiftshap.games._sampler import Fit, Sampler, batches
 
 
@@ -49,6 +50,10 @@ class MeanSampler(Sampler):
         samples = self.samples
         n = len(samples)
         return Fit(samples.mean(axis=0), samples.var(axis=0, ddof=1) / n, n - 1, n)
+
+    def unseen_variances(self) -> Floats:
+        samples = self.samples
+        return variance_of_rare_effects(list(samples.swapaxes(0, 1)), len(samples))
 
 
 class MultilinearSampler(MeanSampler):

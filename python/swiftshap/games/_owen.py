@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -76,9 +77,12 @@ def owen_values(
     if cost > affordable:
         if cost <= sampler.least_evaluations + 2:
             raise ValueError(f"A budget of {budget} is too small: these groups need {cost}.")
-        estimate = sample(lambda c: game(c[:, leaf_of_player]), names, "antithetic", sampler, goal)
-        assert estimate is not None
-        return estimate
+        exact_cost = cost if cost <= _MAX_ENUMERATED else math.inf
+        estimate = sample(
+            lambda c: game(c[:, leaf_of_player]), names, "antithetic", sampler, goal, exact_cost
+        )
+        if estimate is not None:
+            return estimate
     nobody = np.zeros((1, game.n_players), np.bool_)
     found = {leaf.name: v for leaf, v in _split(game, root, nobody, np.ones(1))}
     return Estimate(np.array([found[name] for name in names]), None, cost, names, "exact")

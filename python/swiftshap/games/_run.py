@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import warnings
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -72,8 +73,9 @@ def sample(
     method: str,
     sampler: Sampler,
     goal: Goal,
+    exact_cost: float = math.inf,
 ) -> Estimate | None:
-    """The estimate, or None once the sampler would go on to enumerate every coalition."""
+    """The estimate, or None once the next round would pay for enumeration, at `exact_cost`."""
     p, least = len(players), sampler.least_evaluations + 2
     target: int | None = goal.first_round(least)
     used = CoalitionIndex(p)
@@ -85,10 +87,10 @@ def sample(
 
     ends = None
     while target is not None:
-        if sampler.exhausts_coalitions and target >= 2**p:
+        if target >= exact_cost:
             return None
         if target < least:
-            needed = min(least, 2**p) if sampler.exhausts_coalitions else least
+            needed = min(least, exact_cost)
             raise ValueError(
                 f'A budget of {target} is too small: "{method}" needs at least {needed} '
                 f"evaluations for {p} players."
@@ -98,10 +100,19 @@ def sample(
         for coalitions in sampler.ask(target - 2):
             worth = evaluate(coalitions).reshape(*coalitions.shape[:2], -1)
             sampler.tell(worth, *ends.reshape(2, -1))
-        fit = sampler.fit()
+        fit = _with_allowances(sampler, np.subtract(*ends[::-1]))
         target = goal.next_round(target, float(np.sqrt(fit.variances.max())), least)
     assert ends is not None
     return _as_estimate(fit, (p, *ends.shape[1:]), len(used), players, method)
+
+
+def _with_allowances(sampler: Sampler, total: Floats) -> Fit:
+    fit = sampler.fit()
+    variances = fit.variances + sampler.unseen_variances()
+    # A sample that shows no variation, but falls short of the total, has missed every effect.
+    shortfall = np.where(variances.any(axis=0), 0, total - fit.values.sum(axis=0))
+    is_real = np.abs(shortfall) > 1e-9 * np.abs(total)
+    return replace(fit, variances=variances + (is_real * shortfall) ** 2)
 
 
 def _as_estimate(

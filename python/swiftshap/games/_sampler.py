@@ -58,6 +58,10 @@ class Sampler(ABC):
     @abstractmethod
     def fit(self) -> Fit: ...
 
+    def unseen_variances(self) -> Floats | float:
+        """An allowance beyond the variances of `fit`, for effects that the sample has missed."""
+        return 0.0
+
 
 def batches(n_units: int, cells_per_unit: int) -> Iterator[slice]:
     step = max(BATCH_CELLS // cells_per_unit, 1)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from swiftshap import _checks
@@ -65,7 +67,9 @@ def shapley_values(
     if method == "auto":
         method = _choose(p, budget)
     if method != "exact" and p > 1:
-        estimate = sample(game, game.players, method, _SAMPLERS[method](p, rng), goal)
+        sampler = _SAMPLERS[method](p, rng)
+        exact_cost = 2**p if sampler.exhausts_coalitions else math.inf
+        estimate = sample(game, game.players, method, sampler, goal, exact_cost)
         if estimate is not None:
             return estimate
     if budget is not None and budget < 2**p and p <= MAX_EXACT_PLAYERS:

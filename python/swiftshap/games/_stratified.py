@@ -7,6 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from swiftshap.games._coalitions import Coalitions, Floats, Indices, random_ranks
+from swiftshap.games._rare import variance_of_rare_effects
 from swiftshap.games._sampler import Fit, Sampler, batches
 
 _PILOT_SHARE = 1 / 3
@@ -59,7 +60,7 @@ class StratifiedSampler(Sampler):
         means, variances = self._moments()
         counts = np.array(self._counts)
         sizes = counts.sum(axis=(1, 2))
-        weights = (sizes / sizes.sum())[:, None, None] * self._widths
+        weights = self._weights()
         parts = (weights**2 / counts).sum(axis=0)[..., None] * variances
         variance = parts.sum(axis=1)
         # Satterthwaite's degrees of freedom for a sum of estimated variances.
@@ -72,6 +73,19 @@ class StratifiedSampler(Sampler):
             1 / np.maximum(inverse_degrees, 1 / sizes.sum()),
             1 / float((weights**2 / floors[:, None, None]).sum()),
         )
+
+    def unseen_variances(self) -> Floats:
+        counts = np.array(self._counts)
+        gains = np.concatenate([batch for round_ in self._gains for batch in round_])
+        runs = np.split(gains, counts.sum(axis=2).cumsum()[:-1])  # by round, then by player
+        by_player = [np.concatenate(runs[i :: self.n_players]) for i in range(self.n_players)]
+        n_samples = 1 / (self._weights() ** 2 / counts).sum(axis=(0, 2))
+        return variance_of_rare_effects(by_player, n_samples[:, None])
+
+    def _weights(self) -> Floats:
+        """Of each round's mean in each band, (rounds, 1, bands)."""
+        sizes = np.sum(self._counts, axis=(1, 2))
+        return np.asarray((sizes / sizes.sum())[:, None, None] * self._widths)
 
     def _round(self, n_samples: int, priorities: Floats) -> Iterator[Coalitions]:
         counts = _allocate(n_samples, priorities)

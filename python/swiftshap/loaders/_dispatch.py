@@ -23,6 +23,8 @@ _LIVE_LOADERS = {
     "sklearn": "swiftshap.loaders._sklearn",
     "xgboost": "swiftshap.loaders._xgboost",
 }
+#: A subclass that replaces one of these may do anything with the sum of the trees.
+_PREDICTING_METHODS = ("decision_function", "predict", "predict_proba")
 
 
 def load_model(model: object) -> Forest:
@@ -40,9 +42,14 @@ def load_model(model: object) -> Forest:
         return model
     if isinstance(model, str | os.PathLike | bytes | bytearray | dict | list):
         return _saved.load(model)
+    if isinstance(model, type):
+        raise TypeError(f"model is the class {model.__name__}. Pass a fitted instance of it.")
+    is_overridden = False
     for cls in type(model).__mro__:
         if loader := _LIVE_LOADERS.get(cls.__module__.partition(".")[0]):
-            return _load_live_on_new_thread(import_module(loader), model)
+            forest = _load_live_on_new_thread(import_module(loader), model)
+            return forest.with_unknown_link() if is_overridden else forest
+        is_overridden |= not vars(cls).keys().isdisjoint(_PREDICTING_METHODS)
     raise NotTreeSumError(
         f"An object of type {type(model).__name__} is not a tree model of XGBoost, LightGBM, "
         "CatBoost, scikit-learn or Spark ML, nor the path of a saved one"

@@ -65,8 +65,8 @@ def _shared_input(terms: list[Term]) -> Schema:
 def _load_member(model: Any, member: Any) -> Forest:
     """The member's forest, if what the ensemble takes from it is that forest's raw output."""
     forest = load_model(member)
-    n_expected = len(model.classes_) if hasattr(model, "classes_") else 1
-    if forest.link.name != "identity" or forest.n_outputs != n_expected:
+    lacks_classes = hasattr(model, "classes_") and forest.n_outputs != len(model.classes_)
+    if forest.link.name != "identity" or lacks_classes:
         raise NotTreeSumError(
             f"This {type(model).__name__} combines the predictions of a {type(member).__name__}, "
             "which are not linear in its trees"

@@ -43,7 +43,8 @@ def read_pipeline(pipeline: Any) -> Forest:
         return forest
     if (n_columns := getattr(steps[0], "n_features_in_", None)) is None:
         raise NotTreeSumError(
-            f"The pipeline's {type(steps[0]).__name__} step does not record its input columns"
+            f"The pipeline's {type(steps[0]).__name__} step is not fitted, or does not record its "
+            "input columns"
         )
 
     tracer, width = Tracer(), forest.schema.n_features

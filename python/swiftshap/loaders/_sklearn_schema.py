@@ -63,9 +63,16 @@ def probe(model: Any, method: str, **options: Any) -> Callable[[Any], Any]:
         state.update({key: value for key, value in _QUIET_AND_SERIAL.items() if key in state})
         if isinstance(rows, np.ndarray):
             state.pop("feature_names_in_", None)
+            if any(labels.dtype == object for labels in _encoder_categories(model)):
+                rows = rows.astype(object)  # The encoder cannot compare those with floats.
         return getattr(twin, method)(rows, **options)
 
     return call
+
+
+def _encoder_categories(model: Any) -> list[NDArray[Any]]:
+    preprocessor = getattr(model, "_preprocessor", None)
+    return [] if preprocessor is None else list(preprocessor.transformers_[0][1].categories_)
 
 
 def _accepts_missing(model: Any) -> bool:
@@ -88,10 +95,9 @@ def _read_labels(model: Any) -> dict[int, Labels]:
             "it does not hold the labels of its categorical features. Pass the ensemble that it "
             "belongs to, or fit it with scikit-learn 1.4 or later."
         )
-    encoder = model._preprocessor.transformers_[0][1]
     return {
         column: tuple(label for label in labels.tolist() if label == label)  # NaN may come last.
         for column, labels in zip(
-            model.is_categorical_.nonzero()[0].tolist(), encoder.categories_, strict=True
+            model.is_categorical_.nonzero()[0].tolist(), _encoder_categories(model), strict=True
         )
     }

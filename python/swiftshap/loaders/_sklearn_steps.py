@@ -26,6 +26,8 @@ _ONE_TO_ONE = frozenset(
     }
 )
 _ENCODERS = frozenset({"OneHotEncoder", "OrdinalEncoder", "TargetEncoder"})
+#: A step, its input columns, and its number of outputs if that is known.
+_Branch = tuple[Any, list[int], int | None]
 
 
 def is_skipped(step: Any) -> bool:
@@ -81,7 +83,7 @@ class Tracer:
                 return self._follow_column_transformer(step, columns)
             case "FeatureUnion":
                 kept = [each for _, each in step.transformer_list if each != "drop"]
-                return [column for each in kept for column in self._follow(each, columns)]
+                return self._follow_branches([(each, columns, None) for each in kept])
             case "FrozenEstimator":
                 return self._follow(step.estimator, columns)
             case name if name is not None:
@@ -94,12 +96,24 @@ class Tracer:
         )
 
     def _follow_column_transformer(self, step: Any, columns: list[int]) -> list[int]:
-        outputs = []
+        branches: list[_Branch] = []
         for name, transformer, _ in step.transformers_:
             place = step.output_indices_[name]
             if width := place.stop - place.start:
                 given = [columns[position] for position in step._transformer_to_input_indices[name]]
-                outputs += self.follow_all([transformer], given, width)
+                branches.append((transformer, given, width))
+        return self._follow_branches(branches)
+
+    def _follow_branches(self, branches: list[_Branch]) -> list[int]:
+        """Each branch sees the columns as they came in. Only labels suit every branch."""
+        before = self.labels, self.values
+        (labels, values), outputs = before, []
+        for step, columns, width in branches:
+            self.labels, self.values = map(dict, before)
+            outputs += self.follow_all([step], columns, width)
+            labels, values = self.labels | labels, self.values | values
+        self.labels = labels
+        self.values = {column: each for column, each in values.items() if column not in labels}
         return outputs
 
     def _inputs_of(self, name: str, step: Any, columns: list[int]) -> Any:

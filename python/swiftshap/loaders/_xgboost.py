@@ -113,6 +113,7 @@ def _read_forest(document: dict[str, Any]) -> Forest:
         intercept=intercept,
         link=link,
         offset_replaces_intercept=True,
+        codes_may_be_missing=True,
         float32_input=True,
     )
 

@@ -104,7 +104,7 @@ def _flatten(root: Node) -> list[Node]:
         if "split_condition" not in node:
             raise ValueError(
                 f"it omits the threshold of the boolean feature {node['split']!r}. Pass the file "
-                "that save_model writes, or set booster.feature_types = None before dumping."
+                'that save_model writes, or change "i" to "q" in booster.feature_types first.'
             )
         children = {child["nodeid"]: child for child in node["children"]}
         node["missing_is_yes"] = node["missing"] == node["yes"]

@@ -17,15 +17,17 @@ PLAIN_NUMBERS = frozenset(
 )
 
 
-def to_array(rows: Sequence[Any], name: str) -> NDArray[Any]:
-    """Stack nested lists, without turning the numbers into text when there are labels too."""
+def to_array(rows: Sequence[Any], name: str, may_hold_labels: bool = False) -> NDArray[Any]:
+    """Stack nested lists. They stay objects if they hold text, or numbers that may be labels."""
+    if rows and isinstance(rows[0], dict):
+        raise TypeError(f"{name} is a list of dicts. Make a data frame of it, or pass one dict.")
     try:
         array = np.array(rows)
     except ValueError:
         raise ValueError(
             f"The rows of {name} differ in length. Give each row one value per feature."
         ) from None
-    return np.array(rows, dtype=object) if array.dtype.kind in "US" else array
+    return np.array(rows, dtype=object) if may_hold_labels or array.dtype.kind in "US" else array
 
 
 def open_array(array: NDArray[Any]) -> Table:

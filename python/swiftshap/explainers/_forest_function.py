@@ -1,0 +1,51 @@
+"""A forest as a function of tables, so that `model_output` means the same to every explainer."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from swiftshap._forest import Forest
+from swiftshap._refusal import NotTreeSumError
+from swiftshap.explainers._tree_outputs import choose_transform, make_output, transformed
+from swiftshap.explainers.tree import TreeExplainer
+from swiftshap.loaders import load_model
+
+
+class ForestFunction:
+    """For "log_loss" it gives the probabilities from which the losses are taken."""
+
+    def __init__(self, forest: Forest, model_output: str) -> None:
+        self.classes = forest.classes
+        self._has_both_classes = model_output == "predict_proba" and forest.n_outputs == 1
+        self._trees = TreeExplainer(forest, n_jobs=1)
+        name = choose_transform(
+            "probability" if model_output == "log_loss" else model_output, forest
+        )
+        self._output = None if name is None else make_output(name, forest)
+
+    def __call__(self, table: Any) -> NDArray[np.float64]:
+        raw = self._trees.predict(table)
+        if self._output is None:
+            return raw
+        results = transformed(self._output, raw.reshape(len(raw), -1), None, n_threads=1)
+        return np.hstack((1 - results, results)) if self._has_both_classes else results
+
+
+def as_function(model: Any, model_output: str) -> ForestFunction | None:
+    """None if the model's own methods have to be called."""
+    if callable(model):
+        return None
+    is_estimator = hasattr(model, "get_params")
+    try:
+        forest = load_model(model)
+    except NotTreeSumError:
+        return None
+    except ValueError:
+        if is_estimator:
+            return None
+        raise
+    is_unknown = is_estimator and forest.link.name == "other"
+    return None if is_unknown else ForestFunction(forest, model_output)
