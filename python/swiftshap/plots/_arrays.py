@@ -1,0 +1,117 @@
+"""The loose arrays that shap's older plots take, gathered into Explanations."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from swiftshap._explanation import Axis, Explanation
+from swiftshap.plots._table import as_explanation, feature_names
+
+
+def gather(values: Any, features: Any = None, names: Any = None, base: Any = None) -> Explanation:
+    """`features` may be a table, one row, or just names. A list of arrays has one per output."""
+    if names is None and _are_names(features):
+        features, names = None, features
+    if hasattr(values, "base_values"):
+        given = as_explanation(values)
+        if features is None and names is None and base is None:
+            return given
+        values, axes = np.asarray(given.values), given.axes
+    else:
+        given = Explanation(np.zeros(()), axes=())
+        values, axes = _read_values(values)
+    sizes = dict(zip(axes, values.shape, strict=True))
+    data = given.data if features is None else _read_features(features, sizes)
+    for source in (names, _names_of(features), given.feature_names):
+        if source is not None:
+            names = [str(name) for name in np.atleast_1d(source)]
+            break
+    if names is not None and len(names) != sizes.get("feature", 1):
+        raise ValueError(
+            f"There are {len(names)} feature names for values of shape {values.shape}."
+        )
+    base = given.base_values if base is None else _read_base(base, sizes)
+    explanation = Explanation(
+        values, base, data, names, given.output_names, given.standard_errors, axes=axes
+    )
+    explanation.units = given.units
+    return explanation
+
+
+def holds_interactions(explanation: Explanation) -> bool:
+    return explanation.axes.count("feature") == 2
+
+
+def pairs_as_features(interactions: Explanation) -> Explanation:
+    """Main effects and pairs as the features of a table, whose rows have the same sums."""
+    names = feature_names(interactions, interactions.shape[-1])
+    first, second = np.triu_indices(len(names))
+    values = interactions.values[..., first, second] * np.where(first == second, 1, 2)
+    labels = [
+        names[i] if i == j else f"{names[i]} * {names[j]}"
+        for i, j in zip(first, second, strict=True)
+    ]
+    pairs = Explanation(values, interactions.base_values, None, labels, axes=interactions.axes[:-1])
+    pairs.units = interactions.units
+    return pairs
+
+
+def _read_values(given: Any) -> tuple[Any, tuple[Axis, ...]]:
+    per_output = isinstance(given, list) and bool(given) and isinstance(given[0], np.ndarray)
+    values = np.stack(given, axis=-1) if per_output else np.asarray(given)
+    if not 1 <= values.ndim <= 4 or values.dtype.kind not in "iuf":
+        raise ValueError(
+            f"Expected an array of Shapley values, but got {type(given).__name__} "
+            f"of shape {values.shape} and type {values.dtype}."
+        )
+    if per_output or values.ndim == 4 or (values.ndim == 3 and not _is_symmetric(values)):
+        layout: tuple[Axis, ...] = ("row", "feature", "feature")[: values.ndim - 1]
+        return values, (*(layout if values.ndim > 2 else ("feature",)), "output")
+    layout = ("row", "feature", "feature")
+    return values, layout[: values.ndim] if values.ndim > 1 else ("feature",)
+
+
+def _is_symmetric(values: Any) -> bool:
+    """What tells interactions from a model that has as many outputs as features."""
+    if values.shape[1] != values.shape[2]:
+        return False
+    some = values[:100]
+    return np.allclose(some, some.swapaxes(1, 2), atol=1e-3 * np.abs(some).max(initial=0))
+
+
+def _are_names(features: Any) -> bool:
+    is_flat = isinstance(features, list | tuple) or type(features).__name__ == "Index"
+    return is_flat and all(isinstance(item, str) for item in features)
+
+
+def _names_of(features: Any) -> Any:
+    if hasattr(features, "columns"):
+        return list(getattr(features, "column_names", features.columns))
+    return list(features.index) if hasattr(features, "iloc") else None
+
+
+def _read_features(features: Any, sizes: dict[Axis, int]) -> Any:
+    n_rows, n_features = sizes.get("row", 1), sizes.get("feature", 1)
+    if hasattr(features, "tocsr"):
+        data = features.tocsr() if n_rows > 1 else features.toarray()
+    else:
+        data = np.asarray(features, dtype=object if isinstance(features, list) else None)
+    if data.shape != (n_rows, n_features) and (n_rows, *data.shape) != (1, n_features):
+        raise ValueError(
+            f"The features have shape {data.shape}, but the values are for {n_rows} rows and "
+            f"{n_features} features. Pass the rows that were explained."
+        )
+    return data.reshape((n_rows, n_features) if "row" in sizes else n_features)
+
+
+def _read_base(base: Any, sizes: dict[Axis, int]) -> Any:
+    shape = tuple(size for axis, size in sizes.items() if axis != "feature")
+    given = np.squeeze(np.asarray(base, dtype=float))
+    if given.ndim and given.shape != shape[-given.ndim :]:
+        raise ValueError(
+            f"There are {given.size} base values. If the model has several outputs, choose one: "
+            "for example expected_value[1] with shap_values[..., 1]."
+        )
+    return np.broadcast_to(given, shape)
