@@ -96,6 +96,9 @@ class Forest:
     #: Values in (-1, 0) are category 0. Otherwise no negative value is in any category set.
     negative_fraction_is_category_zero: bool = False
 
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "native"}
+
     @property
     def n_features(self) -> int:
         """How many features the trees read: the schema's columns, or those derived from them."""

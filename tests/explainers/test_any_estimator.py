@@ -126,7 +126,7 @@ def test_kernel_calls_agree_with_shap():
     for rows in (X[0], X[:2]):
         ours_, theirs_ = (e.shap_values(rows, nsamples=100, silent=True) for e in (ours, theirs))
         np.testing.assert_allclose(ours_, theirs_, atol=1e-9)
-    with pytest.warns(UserWarning, match="l1_reg is ignored"):
+    with pytest.raises(ValueError, match="would zero some"):
         ours.shap_values(X[0], l1_reg="num_features(2)")
 
 

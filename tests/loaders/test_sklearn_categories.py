@@ -12,13 +12,20 @@ from tests.loaders.games import background_game
 from tests.oracles import enumeration
 
 CLOSE = {"rtol": 0, "atol": 1e-12}
+NEEDS_1_10 = pytest.mark.skipif(
+    "categorical_features" not in tree.DecisionTreeRegressor().get_params(),
+    reason="scikit-learn 1.10 gave plain trees categorical features",
+)
+PLAIN_TREES = [
+    (tree.DecisionTreeRegressor, {"max_depth": 4}),
+    (ensemble.RandomForestRegressor, {"n_estimators": 2, "max_depth": 4}),
+    (ensemble.ExtraTreesRegressor, {"n_estimators": 2, "max_depth": 6}),
+]
 MODELS = pytest.mark.parametrize(
     ("kind", "options"),
     [
         (ensemble.HistGradientBoostingRegressor, {"max_iter": 3, "min_samples_leaf": 5}),
-        (tree.DecisionTreeRegressor, {"max_depth": 4}),
-        (ensemble.RandomForestRegressor, {"n_estimators": 2, "max_depth": 4}),
-        (ensemble.ExtraTreesRegressor, {"n_estimators": 2, "max_depth": 6}),
+        *(pytest.param(*each, marks=NEEDS_1_10) for each in PLAIN_TREES),
     ],
 )
 
@@ -77,6 +84,8 @@ def test_none_is_a_label_apart_from_nan(kind, options):
 
 def test_codes_are_refused_for_text_labels():
     X, y = u_shaped(list("cdaeb"))
-    model = tree.DecisionTreeRegressor(categorical_features=["level"]).fit(X, y)
+    model = ensemble.HistGradientBoostingRegressor(max_iter=2, categorical_features=["level"]).fit(
+        X, y
+    )
     with pytest.raises(ValueError, match="not among the categories"):
         swiftshap.TreeExplainer(model)(np.zeros((2, 3)))

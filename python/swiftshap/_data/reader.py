@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from swiftshap._data import sources
+from swiftshap._data import containers, sources
 from swiftshap._data.arrays import dense_numbers, is_engine_ready, sparse_numbers
 from swiftshap._data.derived import Deriver, Take
 from swiftshap._data.encoding import Encoder
@@ -56,6 +56,11 @@ class RowReader:
             if X.ndim == 2 and X.shape[1] == self._schema.n_features and is_engine_ready(X):
                 return Rows(X, X)
             return self._read_array(X, name)
+        if type(X).__name__ in containers.CLASS_NAMES:
+            table, offsets = containers.unpack(X, self._schema, name)
+            rows = self.read(table, name)
+            rows.offsets = offsets
+            return rows
         rows = self._read_columns(X, name)
         return rows if self._is_plain else self._derive(self._refuse_gaps(rows, name), name)
 

@@ -27,10 +27,21 @@ class Rows:
         columns: For each feature of the trees, its column in `chunks`. None if they are in order,
             as derived features always are.
         data: The original values, or a `LazyData` that makes them; for `Explanation`.
+        offsets: Those that came inside the input, as they can in a DMatrix.
         silent: Work on these rows shows no progress bar.
     """
 
-    __slots__ = ("_numbers", "columns", "data", "n_rows", "names", "order", "silent", "single")
+    __slots__ = (
+        "_numbers",
+        "columns",
+        "data",
+        "n_rows",
+        "names",
+        "offsets",
+        "order",
+        "silent",
+        "single",
+    )
 
     def __init__(
         self,
@@ -47,6 +58,12 @@ class Rows:
         self.names = names
         self.order = self.columns = columns
         self.silent = False
+        self.offsets: NDArray[Any] | None = None
+
+    def __getstate__(self) -> tuple[None, dict[str, Any]]:
+        """Only the numbers travel: the input, and the functions that convert it, stay behind."""
+        state = {name: getattr(self, name) for name in self.__slots__}
+        return None, state | {"_numbers": self.take(0, self.n_rows), "data": None}
 
     def with_numbers(self, numbers: Matrix | Chunks, derived: bool = False) -> Rows:
         """These or some of these rows, as other numbers."""

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from swiftshap import _checks, _core
 from swiftshap._data.native import NativeReader
-from swiftshap._explanation import Axis, Explanation
+from swiftshap._explanation import Axis, Explanation, origin_of
 from swiftshap._progress import Progress
 from swiftshap.explainers._arguments import read_names, read_output_names, read_seed, thread_limit
 from swiftshap.explainers._background import read_weights, unwrap
@@ -87,6 +87,9 @@ class AgnosticExplainer(ABC):
             )
         if (link := read_link(link)) and not self._takes_link:
             raise ValueError(f"{type(self).__name__} takes no link. Use KernelExplainer.")
+        self._units = (
+            "log loss" if self._model.is_loss else "log-odds" if link else self._model.units
+        )
         self._n_threads = 1 if n_jobs is None else thread_limit(n_jobs) or _core.available_cpus()
         self._batch_size = None if batch_size is None else _checks.count(batch_size, "batch_size")
         self._seed = read_seed(seed)
@@ -187,6 +190,8 @@ class AgnosticExplainer(ABC):
             self._output_names,
             None if is_exact else trim(errors),
             axes=axes[rows.single : 2 + (k > 1)],
+            units=self._units,
+            origin=origin_of(X),
         )
 
     def _solve(

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from swiftshap._data import RowReader, Rows
 from swiftshap.explainers._arguments import finite_numbers
+from swiftshap.maskers import Summary
 
 
 @dataclass(frozen=True)
@@ -26,26 +27,33 @@ def read_background(reader: RowReader, data: Any, weights: ArrayLike | None) -> 
 
 
 def unwrap(data: Any, weights: ArrayLike | None) -> tuple[Any, ArrayLike | None]:
-    """The table and weights in one of shap's containers, or else the arguments themselves."""
+    """The table and weights in a masker or summary, ours or shap's; else the arguments."""
+    if isinstance(data, Summary):
+        return data.data, _either(data.weights, weights)
     classes = {cls.__name__ for cls in type(data).__mro__ if cls.__module__.startswith("shap.")}
     if "Independent" in classes:
         names, dtypes = getattr(data, "feature_names", None), getattr(data, "data_dtypes", None)
         return _restore_frame(data.data, names, dtypes), weights
     if classes & {"DenseData", "SparseData"}:
-        if weights is not None:
-            raise ValueError("data is a summary with its own weights. Drop background_weights.")
+        weights = _either(data.weights, weights)
         table = data.data.T if data.transposed else data.data
         # shap numbers the columns of an array, as text.
         is_named = data.group_names is not None and list(data.group_names) != [
             str(column) for column in range(table.shape[1])
         ]
-        return _restore_frame(table, data.group_names if is_named else None, None), data.weights
+        return _restore_frame(table, data.group_names if is_named else None, None), weights
     if classes:
         raise TypeError(
             f"data is shap's {type(data).__name__}, which defines other values than Shapley values "
             "against a background. Pass the table itself, or an Independent masker."
         )
     return data, weights
+
+
+def _either(own: ArrayLike | None, given: ArrayLike | None) -> ArrayLike | None:
+    if own is not None and given is not None:
+        raise ValueError("data is a summary with its own weights. Drop background_weights.")
+    return given if own is None else own
 
 
 def read_weights(weights: ArrayLike | None, n_rows: int) -> NDArray[np.float64] | None:

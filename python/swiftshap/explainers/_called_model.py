@@ -30,6 +30,7 @@ class CalledModel:
 
     Attributes:
         feature_names: The columns that it was fitted on, if it says so.
+        units: The scale of what it returns, before any loss, where that is known.
     """
 
     def __init__(self, model: Any, model_output: str) -> None:
@@ -47,6 +48,8 @@ class CalledModel:
         self._classes = classes.tolist() if isinstance(classes, np.ndarray) else None
         if trees and trees.classes:
             self._classes = list(trees.classes)
+        gives_probabilities = getattr(self._function, "__name__", None) == "predict_proba"
+        self.units = trees.units if trees else "probability" if gives_probabilities else None
         self._n_outputs: int | None = None
 
     def __call__(self, table: Any, n_rows: int, describe: Callable[[int], str]) -> Floats:

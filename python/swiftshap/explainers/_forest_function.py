@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from swiftshap._forest import Forest
 from swiftshap._refusal import NotTreeSumError
-from swiftshap.explainers._tree_outputs import choose_transform, make_output, transformed
+from swiftshap.explainers._tree_outputs import choose_transform, make_output, transformed, units_of
 from swiftshap.explainers.tree import TreeExplainer
 from swiftshap.loaders import load_model
 
@@ -24,13 +24,16 @@ class ForestFunction:
         name = choose_transform(
             "probability" if model_output == "log_loss" else model_output, forest
         )
-        self._output = None if name is None else make_output(name, forest)
+        self._forest, self._transform = forest, name
+        self.units = units_of(model_output, forest)
 
     def __call__(self, table: Any) -> NDArray[np.float64]:
         raw = self._trees.predict(table)
-        if self._output is None:
+        if self._transform is None:
             return raw
-        results = transformed(self._output, raw.reshape(len(raw), -1), None, n_threads=1)
+        results = transformed(
+            make_output(self._transform, self._forest), raw.reshape(len(raw), -1), None, n_threads=1
+        )
         return np.hstack((1 - results, results)) if self._has_both_classes else results
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from swiftshap.explainers._called_model import SMALLEST_PROBABILITY, check_probabilities
 from swiftshap.games._coalitions import Floats
+from swiftshap.links import logit
 
 Link = Callable[[Floats], Floats]
 
@@ -26,4 +27,4 @@ def read_link(link: Any) -> Link | None:
 def _logit(probabilities: Floats) -> Floats:
     check_probabilities(probabilities, 'link="logit"')
     clipped = probabilities.clip(SMALLEST_PROBABILITY, 1 - SMALLEST_PROBABILITY)
-    return np.log(clipped) - np.log1p(-clipped)
+    return np.asarray(logit(clipped))

@@ -40,6 +40,19 @@ def choose_transform(model_output: str, forest: Forest) -> str | None:
     return None if is_raw else link
 
 
+def units_of(model_output: str, forest: Forest) -> str | None:
+    """The scale of a valid `model_output`, unless it is simply the prediction's."""
+    link = forest.link
+    if model_output == "log_loss":
+        return "log loss"
+    if link.name == "identity":
+        return None if forest.classes is None else "probability"
+    if model_output != "raw":
+        return "probability" if link.name in ("logistic", "softmax") else None
+    named = {"logistic": "log-odds", "exp": "log of the prediction"} if link.scale == 1 else {}
+    return named.get(link.name, "raw score")
+
+
 def make_output(transform: str, forest: Forest) -> _core.Output:
     return _core.Output(_core.Transform.__members__[transform], forest.link.scale, forest.native)
 

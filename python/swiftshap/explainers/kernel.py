@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from typing import Any
 
 import numpy as np
@@ -43,10 +42,13 @@ class KernelExplainer(AgnosticExplainer):
 
         Args:
             nsamples: Coalitions for each row, besides the empty and the full one.
-            l1_reg: Accepted for shap's sake. No features are selected.
+            l1_reg: For shap's sake. Any setting that asks for a selection of features is refused.
         """
         if l1_reg not in (False, None, "auto"):
-            warnings.warn("l1_reg is ignored: every feature gets its value.", stacklevel=2)
+            raise ValueError(
+                f"l1_reg={l1_reg!r} would zero some features and bias the others. Drop it, and "
+                "take the strongest features from the result."
+            )
         budget = None if nsamples in (None, "auto") else _checks.count(nsamples, "nsamples") + 2
         values: NDArray[Any] = self(X, y, max_evals=budget, silent=silent).values
         return values

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from swiftshap._data import RowReader, Rows
-from swiftshap._explanation import Axis, Explanation
+from swiftshap._explanation import Axis, Explanation, origin_of
 from swiftshap._forest import Forest
 from swiftshap.explainers._arguments import (
     float_type,
@@ -25,7 +25,7 @@ from swiftshap.explainers._exact import ExactTrees, Settings
 from swiftshap.explainers._goal import Budget, Goal
 from swiftshap.explainers._players import Column, Groups, Players
 from swiftshap.explainers._shared import exact_trees
-from swiftshap.explainers._tree_outputs import choose_transform, names_of_results
+from swiftshap.explainers._tree_outputs import choose_transform, names_of_results, units_of
 from swiftshap.loaders import load_model
 
 if TYPE_CHECKING:
@@ -97,6 +97,7 @@ class TreeExplainer:
             forest = forest.with_missing(float(missing))
         self._forest = forest
         self._transform = choose_transform(model_output, forest)
+        self._units = units_of(model_output, forest)
         self._has_both_classes = model_output == "predict_proba" and forest.n_outputs == 1
         names = read_names(feature_names, forest.schema.n_features) or forest.schema.names
         self._reader = RowReader(forest.schema, names)
@@ -123,6 +124,14 @@ class TreeExplainer:
         expected = (sampled or exact).expected
         expected = expected[..., 0] if self._one_output else expected
         self.expected_value: Any = expected.copy() if expected.ndim else float(expected)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the engine's objects, which suit only this machine and are quick to rebuild."""
+        return vars(self) | {"_engines": None, "_limited": {}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._engines = self._prepare(self._forest)
 
     def __call__(
         self,
@@ -165,6 +174,8 @@ class TreeExplainer:
             self._output_names,
             None if errors is None else self._trim(errors, rows),
             axes=tuple(axes[rows.single : len(axes) - self._one_output]),
+            units=self._units,
+            origin=origin_of(X),
         )
 
     def shap_values(
@@ -295,7 +306,7 @@ class TreeExplainer:
 
     def _shifts(self, rows: Rows, base_margin: ArrayLike | None) -> NDArray[np.float64] | float:
         """How far each row's offset moves its raw output."""
-        if base_margin is None:
+        if base_margin is None and (base_margin := rows.offsets) is None:
             return 0.0
         forest = self._forest
         offsets = read_offsets(base_margin, rows.n_rows, forest.n_outputs)

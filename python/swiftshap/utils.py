@@ -1,0 +1,5 @@
+"""Where shap also keeps `sample`."""
+
+from swiftshap.maskers import sample
+
+__all__ = ["sample"]
