@@ -23,7 +23,6 @@ def gather(values: Any, features: Any = None, names: Any = None, base: Any = Non
         given = Explanation(np.zeros(()), axes=())
         values, axes = _read_values(values)
     sizes = dict(zip(axes, values.shape, strict=True))
-    data = given.data if features is None else _read_features(features, sizes)
     for source in (names, _names_of(features), given.feature_names):
         if source is not None:
             names = [str(name) for name in np.atleast_1d(source)]
@@ -33,10 +32,10 @@ def gather(values: Any, features: Any = None, names: Any = None, base: Any = Non
             f"There are {len(names)} feature names for values of shape {values.shape}."
         )
     base = given.base_values if base is None else _read_base(base, sizes)
-    explanation = Explanation(
-        values, base, data, names, given.output_names, given.standard_errors, axes=axes
-    )
-    explanation.units = given.units
+    explanation = given.replaced(values=values, base_values=base, feature_names=names, axes=axes)
+    if features is not None:
+        _check_column_order(_names_of(features), given.feature_names)
+        explanation.data, explanation.display_data = _read_features(features, sizes), None
     return explanation
 
 
@@ -53,9 +52,8 @@ def pairs_as_features(interactions: Explanation) -> Explanation:
         names[i] if i == j else f"{names[i]} * {names[j]}"
         for i, j in zip(first, second, strict=True)
     ]
-    pairs = Explanation(values, interactions.base_values, None, labels, axes=interactions.axes[:-1])
-    pairs.units = interactions.units
-    return pairs
+    base, units, axes = interactions.base_values, interactions.units, interactions.axes[:-1]
+    return Explanation(values, base, feature_names=labels, units=units, axes=axes)
 
 
 def _read_values(given: Any) -> tuple[Any, tuple[Axis, ...]]:
@@ -90,6 +88,11 @@ def _names_of(features: Any) -> Any:
     if hasattr(features, "columns"):
         return list(getattr(features, "column_names", features.columns))
     return list(features.index) if hasattr(features, "iloc") else None
+
+
+def _check_column_order(columns: Any, explained: Any) -> None:
+    if columns and explained and columns != explained and set(columns) == set(explained):
+        raise ValueError("The features are not in the Explanation's order. Leave them out.")
 
 
 def _read_features(features: Any, sizes: dict[Axis, int]) -> Any:

@@ -41,7 +41,7 @@ def bar(
     lengths = np.array([lengths[:, line.features].sum(axis=1) for line in lines]).T
     errors = np.array([[Line(t, line.features).error for line in lines] for t in tables])
 
-    is_row = not _has_rows(first) and first.data is not None  # A summary of rows has no data.
+    is_row = not _has_rows(first) and first.has_data  # A summary of rows has no data.
     with_values = is_row and len(tables) == 1 and bool(show_data)
     labels = [line.name_with_value() if with_values else line.name for line in lines]
     canvas = Canvas.with_lines(ax, show, labels)

@@ -12,6 +12,8 @@ LOWERS = "#0072B2"
 MISSING = "#A6A6A6"
 #: For dots that have no low and high, such as categories.
 UNORDERED = "#2A9D8F"
+#: For the categories that a key has no room for.
+UNLISTED = "#E3D5B8"
 INK = "#2B2B2B"
 FAINT = "#E4E4E4"
 #: Okabe and Ito's colours, then three of Paul Tol's.

@@ -30,7 +30,7 @@ def name_extreme_labels(canvas: Canvas, column: Column | None, values: Floats, y
         canvas.write_beside(
             column.labels[code],
             means[code],
-            y - 0.33,
+            y - 0.27,
             leftwards=code != means.argmax(),
             fontsize=SMALL_TYPE - 1,
             bbox={"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.3},

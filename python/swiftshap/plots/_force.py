@@ -20,7 +20,7 @@ def force(
     max_display: int | None = 7,
     *,
     link: str = "identity",
-    contribution_threshold: float = 0.0,
+    contribution_threshold: float = 0.005,
     row_order: Any = None,
     ax: Axes | None = None,
     show: bool = True,

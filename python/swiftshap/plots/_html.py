@@ -11,9 +11,12 @@ from matplotlib.axes import Axes
 
 from swiftshap._files import replacing
 
-_PAGE = (
-    '<!DOCTYPE html>\n<html lang="en">\n<meta charset="utf-8">\n<title>Plot</title>\n{}</html>\n'
-)
+_PAGE = """<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<title>Shapley values</title>
+{}</html>
+"""
 
 
 def save_html(

@@ -28,7 +28,7 @@ def interactions(
 
     Takes `explainer(X, interactions=True)`, or the array from `explainer.interaction_strength(X)`
     with `feature_names`. The diagonal holds main effects, and is grey since they would otherwise
-    use up the colours.
+    use up the colours. Cells that are next to nothing have no number.
     """
     explanation = _read(explanation, feature_names)
     values = _table.finite_values(explanation)
@@ -53,7 +53,7 @@ def interactions(
         for row, column in zip(*np.tril_indices(len(shown)), strict=True):
             cell = cells[row, column]
             color = "white" if row != column and cell > 0.65 * top else _colours.INK
-            text = _text.number(cell, 3 * top)
+            text = _text.number(cell, top) if cell >= top / 200 else ""
             ax.text(column, row, text, ha="center", va="center", size=SMALL_TYPE - 1, color=color)
     ax.set_xticks(range(len(shown)), names, rotation=40, ha="right", rotation_mode="anchor")
     ax.set_yticks(range(len(shown)), names)

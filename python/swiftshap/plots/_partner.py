@@ -22,8 +22,6 @@ def strongest_partner(own: Table, feature: int, others: Table) -> int | None:
     the feature's own trend is removed, and each candidate is scored by the variance left once
     rows are also grouped by it.
     """
-    if others.data is None:
-        return None
     rows = _rows.sample(own.n_rows, _ROWS_USED)
     column = Column.of(own.cells(feature, rows))
     groups = column.groups(int(np.clip(len(rows) // 40, 2, 25)))

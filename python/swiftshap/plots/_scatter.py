@@ -11,16 +11,17 @@ from matplotlib.ticker import MaxNLocator
 
 from swiftshap._explanation import Explanation
 from swiftshap.plots import _colours, _rows, _text
-from swiftshap.plots._canvas import Canvas
+from swiftshap.plots._canvas import SMALL_TYPE, Canvas
 from swiftshap.plots._column import Column, Floats
 from swiftshap.plots._distribution import many_rows
 from swiftshap.plots._partner import strongest_partner
 from swiftshap.plots._table import Table
 
 _DOTS = 10_000
-_LABELS_ON_AXIS = 25
+_LABELS_ON_AXIS = 32
 _LABELS_IN_KEY = 7
 _FEW_VALUES = 30
+_HISTOGRAM_HEIGHT = 0.12
 
 
 def scatter(
@@ -51,9 +52,7 @@ def scatter(
         )
     position = table.position(0 if feature is None else feature)
     rows = np.random.default_rng(0).permutation(_rows.thin(table.values[:, position], _DOTS))
-    values, column = table.values[rows, position], table.column(position, rows)
-    if column is None:
-        raise ValueError("A scatter plot needs the feature's values, but there is no data.")
+    values, column = table.values[rows, position], Column.of(table.cells(position, rows))
     partner = _choose_partner(color, table, position)
 
     canvas = Canvas(ax, show, (7.5, 4.8))
@@ -65,7 +64,7 @@ def scatter(
     if partner is None:
         colors = color if is_color_like(color) else _colours.LOWERS
     else:
-        colors = _colour_by(canvas, *partner, rows, _colours.colormap(cmap))
+        colors = _colour_by(canvas, *partner, rows, values, _colours.colormap(cmap))
     if table.errors is not None:
         errors = table.errors[rows, position]
         ax.vlines(places, values - errors, values + errors, _colours.MISSING, lw=0.6, zorder=0.9)
@@ -73,6 +72,9 @@ def scatter(
     many = len(rows) > 500
     ax.scatter(places, values, area, color=colors, alpha=alpha, linewidths=0, rasterized=many)
     ax.axhline(0, color=_colours.INK, linewidth=0.7, zorder=0.9)
+    if hist:
+        bottom, top = ax.get_ylim()
+        ax.set_ylim(bottom - _HISTOGRAM_HEIGHT * (top - bottom), top)
     ax.set_xlabel(_text.literal(table.names[position], 70))
     ax.set_ylabel(table.axis_label("Shapley value") if ylabel is None else ylabel)
     return canvas.finish()
@@ -94,8 +96,6 @@ def _choose_partner(color: Any, table: Table, feature: int) -> tuple[Table, int]
         others = Table(Explanation(np.zeros(cells.shape), data=cells, feature_names=[name]))
     if others.n_rows != table.n_rows:
         raise ValueError(f"color has {others.n_rows} rows, but the values have {table.n_rows}.")
-    if others.data is None:
-        raise ValueError("color must have data to colour by, but this Explanation has none.")
     if color is not None and others.n_features == 1:
         return others, 0
     partner = strongest_partner(table, feature, others)
@@ -124,7 +124,9 @@ def _lay_out_axis(ax: Axes, column: Column, values: Floats) -> Floats:
             ticks, labels = [*ticks, place], [*labels, label]
             ax.axvline(place - side * step / 2, color=_colours.FAINT, linewidth=1, zorder=0)
     if column.labels is not None and sum(map(len, labels)) > 45:
-        ax.set_xticks(ticks, labels, rotation=40, ha="right", rotation_mode="anchor")
+        ax.set_xticks(
+            ticks, labels, rotation=45, size=SMALL_TYPE, ha="right", rotation_mode="anchor"
+        )
     elif column.labels is not None or not np.isfinite(column.numbers).all():
         ax.set_xticks(ticks, labels)
     elif np.array_equal(finite, np.round(finite)):
@@ -175,13 +177,15 @@ def _draw_histogram(ax: Axes, places: Floats) -> None:
     if len(centres) > _FEW_VALUES or width < np.ptp(centres) / 200:
         counts, edges = np.histogram(places, 40)
         centres, width = (edges[:-1] + edges[1:]) / 2, edges[1] - edges[0]
-    heights = 0.14 * counts / counts.max()
+    heights = _HISTOGRAM_HEIGHT * counts / counts.max()
     along_bottom = ax.get_xaxis_transform()
     ax.bar(centres, heights, width, color=_colours.FAINT, transform=along_bottom, zorder=0)
     ax.use_sticky_edges = False
 
 
-def _colour_by(canvas: Canvas, table: Table, feature: int, rows: Any, cmap: Colormap) -> Any:
+def _colour_by(
+    canvas: Canvas, table: Table, feature: int, rows: Any, values: Floats, cmap: Colormap
+) -> Any:
     """Each dot's colour, with a colour bar or a key to read it by."""
     column = Column.of(table.cells(feature, rows))
     name = _text.literal(table.names[feature])
@@ -191,10 +195,12 @@ def _colour_by(canvas: Canvas, table: Table, feature: int, rows: Any, cmap: Colo
         canvas.key(missing, loc="lower right", borderaxespad=0)
         return cmap(column.shades())
     codes = np.nan_to_num(column.numbers, nan=-1).astype(int)
-    common = np.sort(np.argsort(-np.bincount(codes[codes >= 0]), kind="stable")[:_LABELS_IN_KEY])
+    # Of many categories, the key has those whose dots stand out most.
+    prominence = np.bincount(codes[codes >= 0], (values - np.median(values))[codes >= 0] ** 2)
+    common = np.sort(np.argsort(-prominence, kind="stable")[:_LABELS_IN_KEY])
     entries = [(column.labels[code], _colours.of_series(i)) for i, code in enumerate(common)]
-    palette = to_rgba_array([_colours.INK] * len(column.labels) + [_colours.MISSING])
+    palette = to_rgba_array([_colours.UNLISTED] * len(column.labels) + [_colours.MISSING])
     palette[common] = to_rgba_array([color for _, color in entries])
-    others = [("other", _colours.INK)] * (len(column.labels) > len(common))
+    others = [("other", _colours.UNLISTED)] * (len(column.labels) > len(common))
     canvas.key(entries + others + missing, title=name, alignment="left")
     return palette[codes]

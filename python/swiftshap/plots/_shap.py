@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import wraps
+from inspect import signature
 from types import SimpleNamespace
 from typing import Any, ParamSpec, TypeVar
 
@@ -60,9 +61,8 @@ def _with_shap_options(plot: Callable[Arguments, Result]) -> Callable[Arguments,
                 raise ValueError(f"{name}= is not supported. {advice}")
         adjustments = {name: options.pop(name) for name in _ADJUSTMENTS if name in options}
         options = {name: value for name, value in options.items() if name not in _STYLE_ONLY}
-        if not arguments and "shap_values" in options and hasattr(plot, "__kwdefaults__"):
-            takes_explanation = plot.__code__.co_varnames[0] == "explanation"
-            arguments = (options.pop("shap_values"),) if takes_explanation else ()
+        if "shap_values" in options and "explanation" in signature(plot).parameters:
+            options["explanation"] = options.pop("shap_values")
         show = options.pop("show", True) and options.get("ax") is None
         untyped: Any = plot
         result = untyped(*arguments, **options, show=False)
@@ -181,8 +181,7 @@ def force(
     """`force(e[0])`, `force(e)` or `force(base, values, rows)`; see docs/plots.md."""
     explanation = _gather_with_base(base_value, shap_values, features, feature_names)
     if out_names is not None:
-        explanation = one_output(explanation)[...]
-        explanation.output_names = str(np.ravel(out_names)[0])
+        explanation = one_output(explanation).replaced(output_names=str(np.ravel(out_names)[0]))
     if ordering_keys is not None:
         options["row_order"] = np.argsort(ordering_keys, kind="stable")
     return _force.force(explanation, link=link, **options)
@@ -210,7 +209,8 @@ def decision(
     table = Table(explanation)
     if new_base_value is not None:
         shift = (table.base_values - new_base_value)[:, None] / table.n_features
-        table = Table(gather(table.values + shift, table.data, table.names, new_base_value))
+        values = (table.values + shift).reshape(explanation.shape)
+        table = Table(explanation.replaced(values=values, base_values=new_base_value))
     order = options.pop("order", None)
     order = _decision_order(table, feature_order) if order is None else order
     if feature_display_range is not None:
@@ -279,22 +279,16 @@ def dependence_plot(
     if display_features is not None:
         explanation = gather(explanation, display_features, explanation.feature_names)
     explanation = one_output(explanation)
-    if holds_interactions(explanation):
-        table = Table(
-            gather(explanation.values.sum(-1), explanation.data, explanation.feature_names)
-        )
-    else:
-        table = Table(explanation)
+    table = Table(explanation.sum(-1) if holds_interactions(explanation) else explanation)
     if isinstance(ind, tuple | list):
         if not holds_interactions(explanation):
             raise ValueError(f"The pair {ind!r} needs interaction values, but these are not.")
         feature, partner = (_feature(table, item) for item in ind)
         is_pair = partner != feature
         # The matrix splits a pair's effect between two cells.
-        values = explanation.values[:, :, partner] * (2 if is_pair else 1)
-        table = Table(gather(values, table.data, table.names))
+        table = Table(explanation[:, :, partner] * (2 if is_pair else 1))
         effect = f"Interaction with {_text.literal(table.names[partner])}"
-        options.setdefault("ylabel", effect if is_pair else "Main effect")
+        options.setdefault("ylabel", table.axis_label(effect if is_pair else "Main effect"))
         interaction_index = partner if is_pair else None
     else:
         feature = _feature(table, ind)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from swiftshap._explanation import Explanation
 from swiftshap.plots import _rows, _text
+from swiftshap.plots._cells import CellReader, cell_reader
 from swiftshap.plots._column import Column, Floats
 
 _ROWS_AT_ONCE = 16_384
@@ -36,14 +37,15 @@ class Table:
         self.names = feature_names(explanation, self.n_features)
 
     def _as_table(self, array: Any) -> Any:
-        array = array.tocsr() if hasattr(array, "tocsr") else np.asarray(array)
-        return array.reshape(self.n_rows, self.n_features)
+        return np.reshape(array, (self.n_rows, self.n_features))
 
     @cached_property
-    def data(self) -> Any:
-        labelled = self.explanation.display_data
-        data = self.explanation.data if labelled is None else labelled
-        return None if data is None else self._as_table(data)
+    def _reader(self) -> CellReader | None:
+        return cell_reader(self.explanation, (self.n_rows, self.n_features))
+
+    @property
+    def has_data(self) -> bool:
+        return self._reader is not None
 
     @cached_property
     def importance(self) -> Floats:
@@ -61,11 +63,12 @@ class Table:
         return outputs
 
     def cells(self, feature: int, rows: NDArray[np.intp]) -> NDArray[Any]:
-        cells = self.data[rows, feature]
-        return np.asarray(cells.toarray() if hasattr(cells, "toarray") else cells).ravel()
+        if self._reader is None:
+            raise ValueError("This plot needs the features' values, but there is no data.")
+        return self._reader(feature, rows)
 
     def column(self, feature: int | None, rows: NDArray[np.intp]) -> Column | None:
-        if feature is None or self.data is None:
+        if feature is None or not self.has_data:
             return None
         return Column.of(self.cells(feature, rows))
 
@@ -95,7 +98,10 @@ class Table:
         """Rows by rising `totals`, or as `order` has them."""
         if order is None:
             return np.argsort(totals, kind="stable")
-        return np.arange(self.n_rows)[np.asarray(as_positions(order, self.n_rows))]
+        rows = np.asarray(as_positions(order, self.n_rows))
+        if rows.ndim != 1 or rows.dtype.kind not in "iu":
+            raise ValueError(f"An order of rows must be positions or an Explanation: {order!r}.")
+        return rows
 
     def axis_label(self, quantity: str, with_error: bool = False, units: str | None = None) -> str:
         """`quantity` with its output and scale; `with_error` suits plots without error bars."""
@@ -141,7 +147,7 @@ class Line:
 
     def name_with_value(self, separator: str = " = ") -> str:
         """The name and what the first row has there."""
-        if self.feature is None or self.table.data is None:
+        if self.feature is None or not self.table.has_data:
             return self.name
         cell = self.table.cells(self.feature, np.array([0]))[0]
         return f"{self.name}{separator}{_text.feature_value(cell)}"
@@ -156,14 +162,8 @@ def as_explanation(given: Any) -> Explanation:
             f"Expected an Explanation, not {type(given).__name__}. Pass explainer(X) rather than "
             "explainer.shap_values(X), or use summary_plot, which takes arrays."
         )
-    names = given.feature_names
-    explanation = Explanation(
-        given.values, given.base_values, given.data, str(names) if np.ndim(names) == 0 else names
-    )
-    if names is None:
-        explanation.feature_names = None
-    explanation.display_data = given.display_data
-    return explanation
+    fields = given.values, given.base_values, given.data, given.feature_names
+    return Explanation(*fields, display_data=given.display_data)
 
 
 def one_output(given: Any) -> Explanation:

@@ -23,10 +23,12 @@ def literal(text: object, length: int = NAME_LENGTH) -> str:
 
 
 def number(value: float, scale: float, sign: str = "") -> str:
-    """`value`, rounded where `scale` has three digits, so that a plot's numbers line up."""
-    decimals = max(0, 2 - math.floor(math.log10(scale))) if scale > 0 else 0
-    if decimals > 6 or abs(value) >= 1e12:
-        text = f"{value:{sign}.3g}"
+    """`value`, rounded where `scale` has three digits, or further on to keep two of its own."""
+    if abs(value) <= 1e-12 * scale:  # Only rounding error is left.
+        return "0"
+    decimals = max(0, 2 - math.floor(math.log10(min(scale or 1, 10 * abs(value)))))
+    if not 1e-4 <= abs(value) < 1e12:
+        text = f"{value:{sign}.2e}"
     else:
         text = f"{value:{sign},.{decimals}f}"
     return text.replace("-", "\N{MINUS SIGN}")

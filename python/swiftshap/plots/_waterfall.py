@@ -35,10 +35,12 @@ def waterfall(
     canvas = Canvas.with_lines(ax, show, labels)
     ax = canvas.ax
     canvas.rule_lines(at_x=base)
-    ax.barh(places, steps, 0.62, starts, color=[_colours.of_sign(step) for step in steps])
+    colors = [_colours.of_sign(step) for step in steps]
+    # The outline keeps the smallest steps visible.
+    ax.barh(places, steps, 0.62, starts, color=colors, edgecolor=colors, linewidth=1, zorder=2.1)
     ax.vlines([*ends, base], range(len(lines) + 1), range(1, len(lines) + 2), _colours.INK, lw=0.7)
     if table.errors is not None:
-        ax.errorbar(ends, places, xerr=errors, fmt="none", color=_colours.INK, linewidth=1)
+        ax.errorbar(ends, places, xerr=errors, fmt="none", color=_colours.INK, lw=1, zorder=3)
     backing = {"facecolor": "white", "linewidth": 0, "pad": 1}
     for y, step, end, error in zip(places, steps, ends, errors, strict=True):
         text = _text.contribution(step, error, scale)
