@@ -55,7 +55,8 @@ class CellReader:
             reason = schema.damaged_labels or "The model stores no labels for it"
             raise CellError(f"{error} {reason}, so give its category codes.", error.row) from None
 
-    def read_numbers(self, cells: Any) -> Any:
+    def read_numbers(self, cells: Any, labels: Sequence[Any] = ()) -> Any:
+        """Floats, with nulls for missing values. None of `labels` counts as missing."""
         dtype = cells.type
         if is_text(dtype):
             cells = self._parse(cells)
@@ -66,7 +67,7 @@ class CellReader:
             cells = cells.cast(pa.float64(), safe=False)
         elif not pa.types.is_floating(dtype):
             raise CellError(f"has the type {dtype}. Convert it as it was converted for training.")
-        return _blank_out(cells, self._missing_numbers)
+        return _blank_out(cells, [n for n in self._missing_numbers if n not in labels])
 
     def _read_labels(self, cells: Any, labels: Sequence[Any]) -> Any:
         n_texts = sum(isinstance(label, str) for label in labels)
@@ -77,9 +78,9 @@ class CellReader:
             raise CellError("has both text and numbers as labels, which a file cannot tell apart.")
         # Whole numbers are kept whole if they all are, since a float would round a long one.
         with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            markers_ = [int(n) for n in self._missing_numbers if n % 1 == 0 and n not in labels]
-            return _blank_out(cells.cast(pa.int64()), markers_)
-        numbers = self.read_numbers(cells)
+            whole = [int(n) for n in self._missing_numbers if n % 1 == 0 and n not in labels]
+            return _blank_out(cells.cast(pa.int64()), whole)
+        numbers = self.read_numbers(cells, labels)
         return pc.if_else(pc.is_nan(numbers), None, numbers)
 
     def _parse(self, cells: Any) -> Any:

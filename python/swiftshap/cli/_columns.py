@@ -81,7 +81,9 @@ class Header:
                 "not record which. Name them all with --categories. It splits by category on: "
                 f"{list_some(likely) or 'none'}."
             )
-        return replace(schema, labels=dict(zip(owners, label_lists, strict=True)), unplaced_labels=())
+        return replace(
+            schema, labels=dict(zip(owners, label_lists, strict=True)), unplaced_labels=()
+        )
 
     def _holds_words(self, column: Column, labels: Labels) -> bool:
         """Whether the column has one of the labels that no numeric column could have."""

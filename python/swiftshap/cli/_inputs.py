@@ -72,7 +72,11 @@ class Inputs:
         offsets = batch.offsets
         if offsets is not None and offsets.shape[1] == 1:
             offsets = offsets[:, 0]
-        return self.explainer(batch.features, base_margin=offsets, silent=True)
+        try:
+            return self.explainer(batch.features, base_margin=offsets, silent=True)
+        except ValueError as error:
+            # The explainer calls its rows X, which means nothing to the command's user.
+            raise ValueError(str(error).replace(" of X ", f" of {self._file} ", 1)) from error
 
     def batches(self) -> Generator[Batch, None, None]:
         """All the data's rows, with a progress bar if standard error is a terminal."""

@@ -94,23 +94,25 @@ class TableFile:
             yield self.head.select(columns).slice(0, 0)
 
     def _read_csv(self, pattern: str, options: CsvOptions) -> Any:
-        stated: dict[str, Any] = {
-            "sep": options.delimiter,
-            "skiprows": options.skip_lines if options.has_header else options.skip_lines or 0,
-            "decimal": "," if options.decimal_comma else None,
+        settings = {
+            "header": False,
+            "all_varchar": True,
+            "hive_partitioning": False,
+            # Guessed from a sample, these three could drop or split late rows.
+            "quote": '"',
+            "escape": '"',
+            "comment": "",
+            "delim": options.delimiter,
+            "encoding": options.encoding,
+            "decimal_separator": "," if options.decimal_comma else None,
+            # Without a header, nothing would show that rows were taken for a title.
+            "skip": options.skip_lines if options.has_header else options.skip_lines or 0,
         }
-        # Quotes and comments are fixed: guessed from a sample, they could drop or split late rows.
-        return self._connection.read_csv(
-            pattern,
-            header=False,
-            all_varchar=True,
-            quotechar='"',
-            escapechar='"',
-            comment="",
-            encoding=options.encoding,
-            hive_partitioning=False,
-            **{option: value for option, value in stated.items() if value is not None},
-        )
+        # DuckDB quotes the values. With bound parameters it would read the whole file at once,
+        # and its `read_csv` method takes no encoding.
+        literal = duckdb.ConstantExpression
+        stated = (f'"{key}" = {literal(v)}' for key, v in settings.items() if v is not None)
+        return self._connection.sql(f"FROM read_csv({literal(pattern)}, {', '.join(stated)})")
 
     def _take_header(self) -> None:
         """Pass over the title and blank rows that a spreadsheet pads to the table's width."""

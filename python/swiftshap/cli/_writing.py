@@ -79,4 +79,6 @@ def _defuse(texts: Any) -> Any:
     if not pc.any(is_risky).as_py():
         return texts
     is_number = pc.match_substring_regex(pc.replace_substring(texts, ",", "."), f"^{NUMBER}$")
-    return pc.if_else(pc.and_not(is_risky, is_number), pc.utf8_replace_slice(texts, 0, 0, "'"), texts)
+    return pc.if_else(
+        pc.and_not(is_risky, is_number), pc.utf8_replace_slice(texts, 0, 0, "'"), texts
+    )
