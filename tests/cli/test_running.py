@@ -9,7 +9,8 @@ import lightgbm
 import pandas as pd
 import pytest
 
-from swiftshap.cli import _inputs, demo
+from swiftshap.cli import _inputs, demo, main
+from swiftshap.cli.report import _page
 from tests.cli.support import contributions
 
 MANUAL = Path(__file__).parents[2] / "docs" / "command.md"
@@ -97,6 +98,14 @@ def test_runs_without_boosters_or_pandas_and_ends_quietly_on_a_closed_pipe(loans
     assert process.returncode == 141
 
 
+def test_progress_shows_only_on_a_terminal(loans, monkeypatch, capsys):
+    monkeypatch.setattr(_inputs, "_QUIET_SECONDS", 0)
+    for is_terminal in (False, True):
+        monkeypatch.setattr(sys.stderr, "isatty", lambda answer=is_terminal: answer)
+        assert main(["explain", "model", "data.csv"]) == 0
+        assert ("Explaining" in capsys.readouterr().err) == is_terminal
+
+
 def test_missing_extra_is_named(fail, monkeypatch):
     monkeypatch.setitem(sys.modules, "duckdb", None)
     assert "swiftshap[cli]" in fail("explain model data.csv")
@@ -118,7 +127,8 @@ def test_demo_replaces_no_file_of_the_users(fail):
     assert "already exists" in fail("demo --save .")
 
 
-def test_commands_of_the_manual_run(run):
+def test_commands_of_the_manual_run(run, monkeypatch):
+    monkeypatch.setattr(_page, "_DEPENDENCE_PLOTS", 1)  # Each takes a third of a second.
     lines = re.findall(r"^swiftshap (.*)$", MANUAL.read_text(encoding="utf-8"), re.MULTILINE)
     for line in lines:
         run(line)

@@ -131,7 +131,7 @@ class Inputs:
 
     def _read_offsets(self, cells: Any) -> Any:
         offsets = self._cells.read_numbers(cells).to_numpy(zero_copy_only=False)
-        if (unusable := np.flatnonzero(~np.isfinite(offsets))).size:
+        if unusable := np.flatnonzero(~np.isfinite(offsets)).tolist():
             raise CellError("is empty or infinite, and every row needs an offset.", unusable[0])
         return offsets
 

@@ -80,6 +80,7 @@ class TableFile:
 
     def batches(self, columns: Sequence[int], batch_rows: int) -> Iterator[Any]:
         """Tables of those columns, in the file's order. An empty file gives one empty table."""
+        tables: Iterator[Any]
         n_yielded = 0
         with self._naming_faults():
             if self.is_csv:

@@ -42,6 +42,7 @@ def render(findings: Findings, arguments: Namespace) -> str:
         "seed": str(SEED),
         "version": __version__,
     }
+    leading = [name for name, size in importance.items() if size > 0][:_DEPENDENCE_PLOTS]
     pairs = {" \N{MULTIPLICATION SIGN} ".join(p): s for p, s in findings.interactions.items()}
     return Template(_asset("page.html")).substitute(
         {name: escape(text) for name, text in texts.items()},
@@ -50,9 +51,7 @@ def render(findings: Findings, arguments: Namespace) -> str:
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         importance=_bars(dict(islice(importance.items(), _BARS_SHOWN))),
         beeswarm=_figures.beeswarm(explanation),
-        dependence="\n".join(
-            _figures.dependence(explanation, name) for name in islice(importance, _DEPENDENCE_PLOTS)
-        ),
+        dependence="\n".join(_figures.dependence(explanation, name) for name in leading),
         interactions=_bars(pairs) if pairs else "<p>No features interact in these rows.</p>",
         rows=embedded_rows(findings, n_embedded),
     )
