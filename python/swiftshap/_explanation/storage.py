@@ -133,7 +133,7 @@ def _encode_array(array: NDArray[Any], arrays: Arrays) -> Any:
     if array.dtype.kind not in "OT":
         arrays[name := str(len(arrays))] = array
         return {"array": name}
-    columns = []
+    columns: list[list[Any]] = []
     for column in np.atleast_2d(array.T).tolist():
         kinds = set(map(type, column))
         if kinds == {float}:
