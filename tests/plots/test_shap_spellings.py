@@ -8,9 +8,11 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from matplotlib.colors import to_rgba
 from numpy.testing import assert_allclose
 
 from swiftshap import plots
+from swiftshap.plots._colours import RAISES
 from tests.plots.support import dots_of, key_of, lines_of, paths_of, texts_of, widths_of
 
 
@@ -87,6 +89,10 @@ def test_decision_plot_takes_interactions_and_outputs(matrices, e, X):
 
 def test_scatter_of_several_features_has_a_panel_each(e):
     assert [ax.get_xlabel() for ax in plots.scatter(e[:, ["age", "term"]])] == ["age", "term"]
+
+
+def test_shaps_colour_names_are_understood(e):
+    assert plots.bar(e, color="shap_red").patches[0].get_facecolor() == to_rgba(RAISES)
 
 
 def test_an_explanation_of_shaps_is_read_by_its_fields(e):

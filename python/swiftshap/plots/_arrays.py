@@ -9,6 +9,12 @@ import numpy as np
 from swiftshap._explanation import Axis, Explanation
 from swiftshap.plots._table import as_explanation, feature_names
 
+_AXES_OF_ONE_OUTPUT: dict[int, tuple[Axis, ...]] = {
+    1: ("feature",),
+    2: ("row", "feature"),
+    3: ("row", "feature", "feature"),
+}
+
 
 def gather(values: Any, features: Any = None, names: Any = None, base: Any = None) -> Explanation:
     """`features` may be a table, one row, or just names. A list of arrays has one per output."""
@@ -65,10 +71,8 @@ def _read_values(given: Any) -> tuple[Any, tuple[Axis, ...]]:
             f"of shape {values.shape} and type {values.dtype}."
         )
     if per_output or values.ndim == 4 or (values.ndim == 3 and not _is_symmetric(values)):
-        layout: tuple[Axis, ...] = ("row", "feature", "feature")[: values.ndim - 1]
-        return values, (*(layout if values.ndim > 2 else ("feature",)), "output")
-    layout = ("row", "feature", "feature")
-    return values, layout[: values.ndim] if values.ndim > 1 else ("feature",)
+        return values, (*_AXES_OF_ONE_OUTPUT[values.ndim - 1], "output")
+    return values, _AXES_OF_ONE_OUTPUT[values.ndim]
 
 
 def _is_symmetric(values: Any) -> bool:

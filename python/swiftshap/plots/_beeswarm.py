@@ -74,7 +74,7 @@ def _pile_up(values: Floats, span: float) -> Floats:
     depth = np.empty(len(values))
     depth[order] = np.arange(len(values)) - np.searchsorted(piles[order], piles[order])
     offsets: Floats = np.ceil(depth / 2) * np.where(depth % 2, 1, -1)
-    return offsets * min(0.05, 0.38 / max(np.abs(offsets).max(), 1))
+    return offsets * min(0.05, 0.38 / max(float(offsets.max()), 1))
 
 
 def _dot_colours(column: Column, cmap: Colormap) -> Any:

@@ -70,10 +70,10 @@ class Canvas:
     def key(self, entries: Sequence[tuple[str, Any]], **placement: Any) -> None:
         """A legend of (label, colour), to the right of the plot unless placed elsewhere."""
         if entries:
-            # Labels are set afterwards, because `legend` drops those that start with "_".
             dots = [Line2D([], [], marker="o", linestyle="", color=color) for _, color in entries]
             style = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False, **placement}
             legend = self.ax.legend(dots, [" "] * len(dots), handletextpad=0.1, fontsize=9, **style)
+            # Set afterwards, because `legend` drops labels that start with "_".
             for text, (label, _) in zip(legend.get_texts(), entries, strict=True):
                 text.set_text(label)
 

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from swiftshap.plots._text import feature_value, is_missing
 
-Floats = NDArray[np.floating[Any]]
+#: Values that came as float32 stay so, to spare a copy.
+Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)

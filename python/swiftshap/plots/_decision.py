@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba_array
 
 from swiftshap.plots import _colours, _link, _rows, _text
 from swiftshap.plots._canvas import Canvas
@@ -58,8 +59,9 @@ def decision(
     if legend_labels is None:
         colors = _colours.colormap(color)(Column(paths[:, -1]).shades())
     else:
-        colors = np.array([_colours.of_series(row) for row in rows])
-        canvas.key([(_text.literal(legend_labels[row]), _colours.of_series(row)) for row in rows])
+        key = [(_text.literal(legend_labels[i]), _colours.of_series(i)) for i in rows.tolist()]
+        colors = to_rgba_array([shade for _, shade in key])
+        canvas.key(key)
     vertices = np.stack(np.broadcast_arrays(paths, heights), axis=-1)
     is_marked = np.isin(rows, marked)
     opacity = float(np.interp(len(rows), (20, 400), (1, 0.3))) if alpha is None else alpha

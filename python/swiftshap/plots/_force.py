@@ -65,7 +65,7 @@ def _draw_row(canvas: Canvas, table: Table, named: list[Line], as_probability: b
         features = [feature for feature in table.ranking() if side[feature]]
         starts[features] = output - values[features].cumsum()
     colors = [_colours.of_sign(value) for value in values]
-    is_named = np.isin(range(len(values)), [line.feature for line in named])
+    is_named = np.isin(range(len(values)), [line.features[0] for line in named])
     bars = ax.barh(0, values, 0.5, starts, color=colors, edgecolor="white", linewidth=0.6)
     for patch, stands_out in zip(bars, is_named, strict=True):
         patch.set_alpha(1 if stands_out else 0.45)

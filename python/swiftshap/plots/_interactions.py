@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import combinations_with_replacement
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,7 @@ def interactions(
     for hidden, cmap in ((x >= y, _colours.STRENGTH), (x != y, ListedColormap([_colours.FAINT]))):
         ax.pcolormesh(borders, borders, np.ma.masked_where(hidden, cells), cmap=cmap, **style)
     if len(shown) <= _MOST_WITH_NUMBERS:
-        for row, column in zip(*np.tril_indices(len(shown)), strict=True):
+        for column, row in combinations_with_replacement(range(len(shown)), 2):
             cell = cells[row, column]
             color = "white" if row != column and cell > 0.65 * top else _colours.INK
             text = _text.number(cell, top) if cell >= top / 200 else ""

@@ -20,7 +20,8 @@ from swiftshap.plots._table import Table
 _DOTS = 10_000
 _LABELS_ON_AXIS = 32
 _LABELS_IN_KEY = 7
-_FEW_VALUES = 30
+#: With no more places than this on the axis, each gets jitter and a bar of its own.
+_FEW_VALUES = _LABELS_ON_AXIS + 1
 _HISTOGRAM_HEIGHT = 0.12
 
 
@@ -165,7 +166,7 @@ def _jitter(places: Floats, column: Column, share: float | str) -> Floats:
     if share == "auto":
         share = 0.5 if len(distinct) <= min(_FEW_VALUES, len(places) / 4) or column.labels else 0
     widths = np.where(column.missing, np.ptp(distinct) / 20, float(share) * gap)
-    return widths * np.random.default_rng(0).uniform(-0.5, 0.5, len(places))
+    return np.random.default_rng(0).uniform(-widths / 2, widths / 2, len(places))
 
 
 def _draw_histogram(ax: Axes, places: Floats) -> None:

@@ -27,6 +27,7 @@ from swiftshap.plots import (
 )
 from swiftshap.plots._arrays import gather, holds_interactions, pairs_as_features
 from swiftshap.plots._canvas import show_figures
+from swiftshap.plots._colours import LOWERS, RAISES
 from swiftshap.plots._interactions import interactions
 from swiftshap.plots._table import Table, as_explanation, as_positions, one_output
 
@@ -44,6 +45,7 @@ _REFUSED = {
     "clustering": "To treat features as one, explain them with groups=.",
     "overlay": "Draw the curves on the Axes that the plot returns.",
 }
+_COLOUR_NAMES = {"shap_red": RAISES, "shap_blue": LOWERS}
 #: Applied to the Axes once a plot is drawn.
 _ADJUSTMENTS = (
     *("figsize", "log_scale", "plot_size", "plot_width", "title", "use_log_scale"),
@@ -61,6 +63,8 @@ def _with_shap_options(plot: Callable[Arguments, Result]) -> Callable[Arguments,
                 raise ValueError(f"{name}= is not supported. {advice}")
         adjustments = {name: options.pop(name) for name in _ADJUSTMENTS if name in options}
         options = {name: value for name, value in options.items() if name not in _STYLE_ONLY}
+        if isinstance(color := options.get("color"), str):
+            options["color"] = _COLOUR_NAMES.get(color, color)
         if "shap_values" in options and "explanation" in signature(plot).parameters:
             options["explanation"] = options.pop("shap_values")
         show = options.pop("show", True) and options.get("ax") is None
@@ -82,10 +86,10 @@ def _adjust(ax: Axes, options: dict[str, Any]) -> None:
         ax.set_xscale("symlog")
     if options.get("xlim") is not None:
         ax.set_xlim(options["xlim"])
-    for axis, (name, set_limits) in enumerate((("x", ax.set_xlim), ("y", ax.set_ylim))):
+    for axis, name in enumerate("xy"):
         limits = [_limit(options.get(name + end), ax, axis) for end in ("min", "max")]
         if limits != [None, None]:
-            set_limits(*limits)
+            ax.set(**{f"{name}lim": limits})
     size = options.get("figsize", options.get("plot_size"))
     if isinstance(figure := ax.figure, Figure):
         if isinstance(size, tuple | list):
@@ -271,7 +275,7 @@ def dependence_plot(
     feature_names: Any = None,
     display_features: Any = None,
     interaction_index: Any = "auto",
-    color: Any = "#0072B2",
+    color: Any = LOWERS,
     **options: Any,
 ) -> Axes:
     """A scatter plot of the feature `ind`, or of a pair of features in an interaction array."""

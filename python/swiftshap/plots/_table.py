@@ -136,7 +136,7 @@ class Line:
             return np.ascontiguousarray(table[:, self.feature])
         chosen = np.zeros(table.shape[1], table.dtype)
         chosen[self.features] = 1
-        return table @ chosen
+        return np.asarray(table @ chosen)
 
     @property
     def error(self) -> float:

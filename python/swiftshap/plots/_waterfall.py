@@ -28,7 +28,7 @@ def waterfall(
     errors = np.array([line.error for line in lines])
     ends = base + steps[::-1].cumsum()[::-1]
     starts = ends - steps
-    places = np.arange(1, len(lines) + 1)
+    places = range(1, len(lines) + 1)
     scale = np.abs(steps).max() or abs(base)
 
     labels = ["Output", *(line.name_with_value() for line in lines), "Base value"]
