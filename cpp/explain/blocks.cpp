@@ -43,8 +43,9 @@ class BlockMemory {
       : router_(router),
         layout_(layout),
         size_(n_sums * layout.pitch),
-        // Lanes past the last row are computed too, and then ignored.
-        codes_(router.n_columns() * layout.pitch + kTileRows, 0),
+        // Lanes past the last row are computed too, and then ignored. A leaf reads column 0, even
+        // in a forest that has no splits.
+        codes_(std::max<size_t>(router.n_columns(), 1) * layout.pitch + kTileRows, 0),
         sums_(size_) {}
 
   /// The block that starts at `first_row`, with zero sums.

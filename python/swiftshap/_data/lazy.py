@@ -15,6 +15,10 @@ class LazyArray(ABC):
     def array(self) -> NDArray[Any]:
         return self._build()
 
+    @property
+    def is_built(self) -> bool:
+        return "array" in vars(self)
+
     @abstractmethod
     def _build(self) -> NDArray[Any]: ...
 

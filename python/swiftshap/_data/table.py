@@ -109,6 +109,23 @@ class LazyData(LazyArray):
         self.table = table
         self._single = single
 
+    def cell_reader(self) -> Callable[[int, NDArray[np.intp]], NDArray[Any]]:
+        """Gives some rows of a column. `array` may make an object of every cell, which is slow."""
+        columns: dict[int, Any] = {}
+        for part in self.table.parts(0, self.table.n_rows):
+            if isinstance(part, Numbers):
+                places = np.atleast_1d(np.arange(self.table.n_columns)[part.columns]).tolist()
+                columns.update(zip(places, np.atleast_2d(part.values), strict=True))
+            else:
+                columns[part.column] = part
+
+        def read(column: int, rows: NDArray[np.intp]) -> NDArray[Any]:
+            if isinstance(source := columns[column], np.ndarray):
+                return source[rows].astype(np.float64)
+            return values_of(replace(source, codes=source.codes[rows]))
+
+        return read
+
     def _build(self) -> NDArray[Any]:
         """Floats if every column is numeric, otherwise objects; missing labels are NaN."""
         table = self.table

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import operator
 import os
 from collections.abc import Iterator, Sequence
@@ -209,9 +210,14 @@ class Explanation:
         return arithmetic.reduce(self, np.min, axis)
 
     def percentile(self, q: float, axis: int | Axis | None = None) -> Explanation:
-        return arithmetic.reduce(
+        """Of one numeric feature, it also takes the data's, which `scatter` uses as a limit."""
+        result = arithmetic.reduce(
             self, lambda array, axis: np.percentile(array, float(q), axis), axis
         )
+        if self.axes == ("row",) and self.data is not None:
+            with contextlib.suppress(TypeError, ValueError):  # It holds labels.
+                result.data = np.nanpercentile(self.data.astype(np.float64), q)
+        return result
 
     # Arithmetic, on values and base values
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swiftshap import _checks
-from swiftshap._explanation.indexing import is_sparse
+from swiftshap._explanation.cells import cell_reader
 
 if TYPE_CHECKING:
     from swiftshap._explanation.explanation import Explanation
@@ -85,15 +85,16 @@ def reasons(e: Explanation, n_reasons: int, direction: Direction) -> Any:
 
 def values_at(e: Explanation, rows: NDArray[np.intp], features: NDArray[np.intp]) -> NDArray[Any]:
     """Those cells of the data: floats, or text if it has labels, so that a column has one type."""
-    data = e.data if e.display_data is None else e.display_data
-    if data is None:
-        return np.full(len(rows), np.nan)
     n, _, p = cube(e, "reasons").shape
-    table = data.reshape((n, p)).tocsr() if is_sparse(data) else np.reshape(data, (n, p))
-    cells = table[rows, features] if len(rows) else np.empty(0, table.dtype)
-    if cells.dtype.kind in "biuf":
-        return np.ma.filled(cells.astype(np.float64), np.nan).view(np.ndarray).ravel()
-    return np.array(list(map(_as_text, cells.tolist())), object)
+    if (read := cell_reader(e, (n, p))) is None:
+        return np.full(len(rows), np.nan)
+    places = np.split(np.argsort(features), np.bincount(features, minlength=p).cumsum()[:-1])
+    columns = [read(feature, rows[own]) for feature, own in enumerate(places)]
+    is_numeric = all(column.dtype.kind in "biuf" for column in columns)
+    cells = np.empty(len(rows), np.float64 if is_numeric else object)
+    for own, column in zip(places, columns, strict=True):
+        cells[own] = column if is_numeric else list(map(_as_text, column.tolist()))
+    return cells
 
 
 def _as_text(value: Any) -> str | None:

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swiftshap._explanation import Explanation
+from swiftshap._explanation.cells import CellReader, cell_reader
 from swiftshap.plots import _rows, _text
-from swiftshap.plots._cells import CellReader, cell_reader
 from swiftshap.plots._column import Column, Floats
 
 _ROWS_AT_ONCE = 16_384
