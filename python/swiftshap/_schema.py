@@ -59,6 +59,8 @@ class Schema:
     numbers_are_labels: bool = False
     #: Turns a categorical feature's label into its code, for a library that stores only hashes.
     hash_label: Callable[[str], int] | None = None
+    #: With `hash_label`: whether a feature treats this label differently from an unseen one.
+    knows_label: Callable[[int, str], bool] | None = None
     #: Features in which the library refuses missing values.
     complete: frozenset[int] = frozenset()
     #: The trees read these blocks of features, side by side, and not the columns themselves.

@@ -3,10 +3,19 @@
 import shlex
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
+from catboost import CatBoostRegressor
 
-from tests.cli.support import FEATURES, assert_close, contributions, read_csv
+from tests.cli.support import (
+    FEATURES,
+    assert_close,
+    contributions,
+    make_table,
+    read_csv,
+    train_lightgbm,
+)
 
 VARIANTS = {
     "semicolons": lambda text: text.replace(",", ";"),
@@ -17,6 +26,9 @@ VARIANTS = {
     "blank rows": lambda text: text.replace("\n", "\n,,\n"),
     "title": lambda text: "Loans, by region\n" + text,
     "padded title": lambda text: "Loans,,\n,,\n" + text,
+    "wide title": lambda text: "Loans, March 3, 2024\nExported:,2024,\n" + text,
+    "lines of spaces": lambda text: text.replace("\n", "\n \n , , \n"),
+    "spaces after commas": lambda text: text.replace(",", ", "),
     "case and spaces": lambda text: text.replace("age,net income", " AGE ,Net Income "),
     "spaces around numbers": lambda text: text.replace("\n", "\n ").strip(),
     "several": lambda text: ("\ufeffLoans\n\n" + text.replace(",", ";")).replace("\n", "\r\n"),
@@ -64,10 +76,12 @@ def test_late_cells_are_read_like_early_ones(run, fail, loans):
     Path("data.csv").write_text(text + "b,NA,40,7\n")
     assert "data row 25,001, column 'age' holds 'NA'" in fail("explain model data.csv -o out.csv")
     Path("data.csv").write_text(text + "b,30\n")
-    assert "25002" in fail("explain model data.csv -o out.csv")
+    assert "data row 25,001 has fewer cells" in fail("explain model data.csv -o out.csv")
 
 
-@pytest.mark.parametrize("row", ["30,40", "30,40,7,8"])
+@pytest.mark.parametrize(
+    "row", ["30,40", "30,40,7,8", "Total", "age,net income,region,new\n1,2,7,3\n1,2,7,3"]
+)
 def test_uneven_row_is_never_skipped(fail, loans, row):
     Path("data.csv").write_text(Path("data.csv").read_text() + row + "\n")
     assert "cells" in fail("explain model data.csv")
@@ -85,3 +99,36 @@ def test_ambiguous_header_is_refused(fail, loans, names):
     table = loans.X[["age", *FEATURES]].set_axis([*names, *FEATURES[1:]], axis=1)
     table.to_csv("data.csv", index=False)
     assert "several columns that could be 'age'" in fail("explain model data.csv")
+
+
+def test_catboost_labels_as_pandas_writes_them(run):
+    X = make_table()[0].assign(flag=np.arange(200) % 3 == 0, count=np.arange(200) % 4)
+    X["region"] = X["region"].astype(str).replace({"north": "", "7": "2.0"})
+    y = X["flag"] * 3 + X["count"] + (X["region"] == "") + 2 * (X["region"] == "2.0")
+    options = {"iterations": 20, "verbose": 0, "allow_writing_files": False, "thread_count": 1}
+    model = CatBoostRegressor(cat_features=["region", "flag", "count"], **options).fit(X, y)
+    model.save_model("model")
+    X.astype({"count": float}).to_csv("data.csv", index=False)
+    assert_close(read_csv(run("explain model data.csv")).sum(axis=1), model.predict(X))
+
+
+def test_an_empty_label_is_not_told_from_a_gap_by_guessing(fail):
+    X, y = make_table(labels=("", "north"))
+    train_lightgbm(X, y)
+    X.to_csv("data.csv", index=False)
+    assert "empty label" in fail("explain model data.csv")
+
+
+def test_a_missing_marker_may_have_a_decimal_comma(run, loans):
+    Path("data.csv").write_text("age;net income;region\n30;-9,50;north\n30;;north\n")
+    marked, empty = run("explain model data.csv --decimal-comma --missing=-9,5").splitlines()[1:]
+    assert marked == empty
+
+
+def test_kept_parquet_columns_keep_their_types(run, loans):
+    when = pd.date_range("2026-01-01", periods=200, tz="Asia/Tokyo")
+    kept = {"when": when, "wait": when - when[0], "note": pd.Categorical(["=1"] * 200)}
+    loans.X.assign(**kept, age=None).to_parquet("data.parquet")
+    run("explain model data.parquet --keep when,wait,note -o out.parquet")
+    pd.testing.assert_frame_equal(pd.read_parquet("out.parquet")[list(kept)], pd.DataFrame(kept))
+    assert set(read_csv(run("explain model data.parquet --keep note"))["note"]) == {"'=1"}

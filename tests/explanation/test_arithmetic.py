@@ -75,3 +75,29 @@ def test_sample_and_display_data_follow_their_rows():
     some = e.sample(20)[:, "home"]
     assert list(some.display_data) == list(X.home[some.to_frame().index])
     assert isinstance(some.to_shap(), shap.Explanation)
+
+
+def test_attributes_can_be_assigned_as_in_shap():
+    e = TreeExplainer(THREE)(X)
+    expected = e[..., 1].to_frame()
+    e.values = e.values[:, :, 1]
+    e.base_values = e.base_values[0, 1]
+    assert e[:9].to_frame().equals(expected[:9])
+    assert Explanation(e).to_frame().equals(expected)
+
+
+def test_pandas_labels_are_honoured():
+    e = Explanation(E.values, E.base_values[:, None], X[X.columns[::-1]], list(X))
+    assert list(e[:, "age"].data) == list(X.age)
+    shuffled = X.sort_values("age")
+    assert e[shuffled.age > 70].data[:, 0].min() > 70
+    assert set(e.cohorts(shuffled.home).cohorts["own"].data[:, 2]) == {"own"}
+
+
+def test_interactions_with_one_base_value_are_not_outputs():
+    explainer = TreeExplainer(MODEL)
+    e = Explanation(explainer.shap_interaction_values(X), explainer.expected_value, X)
+    assert e.axes == ("row", "feature", "feature")
+    classes = TreeExplainer(THREE)(X)
+    with pytest.raises(ValueError, match="differ in their output_names"):
+        classes - classes[..., ::-1]

@@ -61,7 +61,7 @@ def add(e: Explanation, other: Any, operation: Operation) -> Explanation:
     if not isinstance(other, type(e)):
         values = operation(e.values, _operand(e, other))
         return e.replaced(values=values, base_values=_apply_to_base(e, other, operation))
-    for field in ("axes", "shape", "feature_names"):
+    for field in ("axes", "shape", "feature_names", *["output_names"] * ("output" in e.axes)):
         ours, theirs = getattr(e, field), getattr(other, field)
         if ours is not None and theirs is not None and list(ours) != list(theirs):
             raise ValueError(

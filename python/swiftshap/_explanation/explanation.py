@@ -70,6 +70,9 @@ class Explanation:
         axes: tuple[Axis, ...] | None = None,
         origin: Origin | None = None,
     ) -> None:
+        if isinstance(values, Explanation):
+            vars(self).update(vars(values))
+            return
         self.values: Any = values
         self.base_values: Any = base_values
         self._data, self._display_data = data, display_data
@@ -81,7 +84,22 @@ class Explanation:
         # `feature_names` and `data` follow the first feature axis of interactions. Slicing can
         # leave other features on the second, so it then keeps its own.
         self.partners: Features | None = None
-        self.axes: tuple[Axis, ...] = self._normalise() if axes is None else axes
+        self._axes = axes or ()
+        if axes is None:
+            self._normalise()
+
+    @property
+    def axes(self) -> tuple[Axis, ...]:
+        # shap's users assign `values` and `base_values` one after the other, so the two may
+        # disagree for a while. They are looked at again when they are next used.
+        if len(self._axes) != np.ndim(self.values):
+            self.output_names = self.standard_errors = None
+            self._normalise()
+        elif self.base_values is not None and np.ndim(self.base_values) != len(
+            self._axes
+        ) - self._axes.count("feature"):
+            self._normalise()
+        return self._axes
 
     @property
     def data(self) -> Any:
@@ -89,7 +107,7 @@ class Explanation:
 
     @data.setter
     def data(self, data: Any) -> None:
-        self._data = _as_array(data)
+        self._data = _as_array(self._in_own_order(data))
 
     @property
     def display_data(self) -> Any:
@@ -97,7 +115,7 @@ class Explanation:
 
     @display_data.setter
     def display_data(self, data: Any) -> None:
-        self._display_data = _as_array(data)
+        self._display_data = _as_array(self._in_own_order(data))
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -128,6 +146,8 @@ class Explanation:
     def __getitem__(self, key: Any) -> Explanation:
         """Select along each axis independently, by position, name, slice, mask or list."""
         keys = one_key_per_axis(key, len(self.axes))
+        if self.axes[:1] == ("row",):
+            keys[0] = self.origin.aligned(keys[0])
         picks = list(map(resolve, keys, self.axes, self.shape, self._names_by_axis()))
         on: dict[Axis, list[Pick]] = {"row": [], "feature": [], "output": []}
         for axis, pick in zip(self.axes, picks, strict=True):
@@ -158,16 +178,16 @@ class Explanation:
 
     def cohorts(self, cohorts: int | ArrayLike) -> Cohorts:
         """The rows divided by their labels, or into this many groups whose values differ most."""
-        return make_cohorts(self, cohorts)
+        return make_cohorts(self, self.origin.aligned(cohorts))
 
     @property
     def flip(self) -> Explanation:
         return self[(slice(None, None, -1),) * len(self.axes)]
 
-    def replaced(self, **attributes: Any) -> Explanation:
+    def replaced(self, axes: tuple[Axis, ...] | None = None, **attributes: Any) -> Explanation:
         """A shallow copy with these attributes, which are not checked."""
-        result = object.__new__(type(self))
-        vars(result).update(vars(self), **attributes)
+        result, axes = object.__new__(type(self)), self.axes if axes is None else axes
+        vars(result).update(vars(self), _axes=axes, **attributes)
         return result
 
     # Summarising
@@ -272,6 +292,19 @@ class Explanation:
             error_std=self.standard_errors,
         )
 
+    def _in_own_order(self, data: Any) -> Any:
+        """A frame or a row that has just these features is matched to them by name."""
+        theirs, ours = _names_in(data), self.feature_names
+        if (
+            theirs is None
+            or ours is None
+            or isinstance(ours, str)
+            or sorted(theirs) != sorted(map(str, ours))
+        ):
+            return data
+        order = [theirs.index(str(name)) for name in ours]
+        return data if len(set(order)) < len(order) else np.asarray(data)[..., order]
+
     def _names_by_axis(self) -> list[Any]:
         partner_names = self.partners.names if self.partners else self.feature_names
         names: dict[Axis, list[Any]] = {
@@ -295,7 +328,7 @@ class Explanation:
         left = [(side, pick) for side, pick in sides if not isinstance(pick, int)]
         return [taken(side, pick) for side, pick in left or sides[:1]]
 
-    def _normalise(self) -> tuple[Axis, ...]:
+    def _normalise(self) -> None:
         """Convert a user's arguments to arrays, and find the axes that they agree on."""
         self.values = np.asarray(self.values)
         if self.standard_errors is not None:
@@ -303,11 +336,12 @@ class Explanation:
         if self.feature_names is None:
             self.feature_names = _names_in(self._data)
         self.data, self.display_data = self.data, self.display_data
-        axes = layout.infer_axes(self)
+        if np.shape(self.base_values)[-1:] == (1,) and self.shape[-1:] != (1,):
+            self.base_values = np.squeeze(self.base_values, -1)  # The axis of a single output.
+        self._axes = layout.infer_axes(self)
         if self.base_values is not None:
-            shape = layout.base_shape(self, axes)
+            shape = layout.base_shape(self, self._axes)
             self.base_values = np.broadcast_to(self.base_values, shape).copy()[()]
-        return axes
 
 
 def _as_names(names: Sequence[str] | None) -> Any:

@@ -34,11 +34,10 @@ def infer_axes(e: Explanation) -> tuple[Axis, ...]:
     if e.base_values is None:
         return layouts[0]
     # Prefer a reading that has a base value for each row and output, except that one base value
-    # for a whole table is far commoner than one row's interactions.
+    # for a whole table is far commoner than one row's interactions, or than one for all outputs.
     given = np.shape(e.base_values)
-    return min(
-        layouts, key=lambda axes: axes != ("row", "feature") and base_shape(e, axes) != given
-    )
+    usual = (("row", "feature"), *[("row", "feature", "feature")] * (given == ()))
+    return min(layouts, key=lambda axes: axes not in usual and base_shape(e, axes) != given)
 
 
 def base_shape(e: Explanation, axes: tuple[Axis, ...]) -> tuple[int, ...]:

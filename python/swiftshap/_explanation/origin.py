@@ -17,6 +17,18 @@ class Origin(NamedTuple):
     #: A pandas index. One row of a frame keeps its label, in an index of length 1.
     index: Any = None
 
+    def aligned(self, per_row: Any) -> Any:
+        """A pandas Series of just these rows is put in their order. Anything else is unchanged."""
+        if (
+            self.index is None
+            or not hasattr(per_row, "reindex")
+            or per_row.index.equals(self.index)
+        ):
+            return per_row
+        own, theirs = self.index, per_row.index
+        is_shuffle = len(own) == len(theirs) and own.is_unique and own.isin(theirs).all()
+        return per_row.reindex(own) if is_shuffle else per_row
+
     def make_frame(self, columns: dict[str, NDArray[Any]], rows: NDArray[Any] | None) -> Any:
         """`rows` has the explained row behind each row of the table; None if they are the same."""
         installed = (name for name in (self.library, *LIBRARIES) if name and find_spec(name))

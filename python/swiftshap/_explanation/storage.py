@@ -104,7 +104,7 @@ def _encode(value: Any, arrays: Arrays) -> Any:
     """JSON for any value. What JSON lacks becomes an object whose one key names its kind."""
     if value is None or type(value) in (str, int, float, bool):
         return value
-    if isinstance(value, list):
+    if isinstance(value, list) or type(value).__name__ == "Index":
         return [_encode(each, arrays) for each in value]
     if isinstance(value, tuple):
         return {"tuple": _encode(list(value), arrays)}

@@ -29,7 +29,7 @@ def cube(e: Explanation, purpose: str) -> NDArray[Any]:
 
 
 def feature_names(e: Explanation, count: int) -> list[str]:
-    return _names(e.feature_names, "Feature {}", count)
+    return _names(e.feature_names, "Feature {}" if "feature" in e.axes else "value", count)
 
 
 def importance(e: Explanation) -> dict[str, float]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -29,6 +30,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments = make_parser().parse_args(argv)
     except SystemExit as stop:
         return int(stop.code or 0)
+    # As for Ctrl-C, so that an unfinished output is removed.
+    earlier_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         _check_installed(arguments.command)
         import_module(f"swiftshap.cli.{arguments.command}").run(arguments)
@@ -45,6 +48,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise
         tell(f"error: {_describe(error)}")
         return _FAILED
+    finally:
+        signal.signal(signal.SIGTERM, earlier_handler)
     return 0
 
 

@@ -116,4 +116,6 @@ def _positive(text: str) -> int:
 
 
 def _delimiter(text: str) -> str:
-    return "\t" if text in ("tab", r"\t") else text
+    if len(character := "\t" if text in ("tab", r"\t") else text) != 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not one character")
+    return character

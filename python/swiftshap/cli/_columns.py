@@ -10,6 +10,8 @@ from typing import NamedTuple
 from swiftshap._data.matching import list_some, stored_spellings
 from swiftshap._schema import Labels, Schema
 from swiftshap.cli._cells import is_number
+from swiftshap.cli._layout import loosened
+from swiftshap.cli._messages import tell
 from swiftshap.cli._reading import TableFile
 
 
@@ -119,7 +121,7 @@ class Header:
         return found
 
     def _loosen(self, name: str) -> str:
-        return stored_spellings(self._schema, (name.strip().casefold(),))[0]
+        return loosened(self._schema, name)
 
     def _by_position(self, taken: set[int]) -> list[Column]:
         columns = [Column(*each) for each in enumerate(self._names)]
@@ -131,6 +133,8 @@ class Header:
                 f"has {len(columns)} columns for the model's {n_features} features, and they can "
                 "be matched only by position. Name any other columns with --keep"
             )
+        if both := [column.name for column in columns if column.position in taken]:
+            tell(f"note: {list_some(both)} is also explained as a feature, by its position")
         names = [column.name for column in columns]
         is_numbered = names == [str(position) for position in range(n_features)]
         if self._file.is_csv and not is_numbered and 2 * sum(map(is_number, names)) >= n_features:
@@ -142,11 +146,8 @@ class Header:
 
     def _misfit(self, fault: str) -> ValueError:
         message = f"{self._file} {fault}. Its header was read as {list_some(self._names)}."
-        if self._file.is_csv and any(mark in name for name in self._names for mark in ",;\t"):
-            message += (
-                " If it has decimal commas, pass --decimal-comma. Otherwise check that all rows "
-                "have the same number of cells, or pass --delimiter."
-            )
-        elif self._file.is_csv and any(map(is_number, self._names)):
-            message += " Check that it has a header, and that no row has more cells than that."
+        if self._file.is_csv and any(map(is_number, self._names)):
+            message += " If the file has no header, pass --no-header."
+        elif self._file.is_csv and len(self._names) == 1:
+            message += " If that is several names, pass --delimiter."
         return ValueError(message)

@@ -17,7 +17,8 @@ from swiftshap import Explanation, TreeExplainer
 from swiftshap._schema import Schema
 from swiftshap.cli._cells import CellError, CellReader
 from swiftshap.cli._columns import Column, Header
-from swiftshap.cli._reading import CsvOptions, TableFile
+from swiftshap.cli._layout import CsvOptions
+from swiftshap.cli._reading import TableFile
 from swiftshap.loaders import load_model
 
 #: Rows times columns times outputs in one batch, which bounds the memory.
@@ -45,23 +46,28 @@ class Inputs:
             arguments.encoding,
             arguments.skip_lines,
             not arguments.no_header,
-            arguments.decimal_comma,
         )
         forest = load_model(arguments.model)
         self._cells = CellReader(arguments.missing, arguments.decimal_comma)
-        self._file = TableFile(arguments.data, options)
+        self._file = TableFile(arguments.data, options, forest.schema)
         header = Header(self._file, forest.schema)
         self._kept = header.find("--keep", arguments.keep)
         self._offsets = header.find("--offset", [arguments.offset] if arguments.offset else [])
         if len(self._offsets) not in (0, 1, forest.n_outputs):
             raise ValueError("--offset takes one column, or one for each of the model's outputs.")
         self._features = header.features(self._kept + self._offsets)
+        if forest.schema.names is None and set(self._offsets) & set(self._features):
+            raise ValueError(
+                f"{self._file} has too few columns for the model's features and --offset."
+            )
         categories = header.find("--categories", arguments.categories)
         self._schema: Schema = header.place_labels(self._features, categories)
         self.n_outputs = forest.n_outputs
         cells_per_row = self._file.head.num_columns * self.n_outputs
         self._batch_rows = min(_BATCH_CELLS // cells_per_row + 1, _MOST_BATCH_ROWS)
-        background = arguments.background and TableFile(arguments.background, options)
+        background = arguments.background and TableFile(
+            arguments.background, options, forest.schema
+        )
         self.explainer = TreeExplainer(
             replace(forest, schema=self._schema),
             background and self._read_background(background),
@@ -109,7 +115,13 @@ class Inputs:
     ) -> Iterator[Batch]:
         positions = sorted({column.position for column in (*features, *kept, *offsets)})
         readers = {
-            column: partial(self._cells.read_feature, schema=self._schema, feature=feature)
+            column: partial(
+                self._cells.read_feature,
+                schema=self._schema,
+                feature=feature,
+                name=column.name,
+                is_csv=file.is_csv,
+            )
             for feature, column in enumerate(features)
         }
         in_file_order = sorted(readers)

@@ -63,6 +63,10 @@ def _open_parquet(file: Any, schema: Any) -> Any:
 
 
 def _for_spreadsheets(table: Any) -> Any:
+    plain = (
+        each.value_type if pa.types.is_dictionary(each) else each for each in table.schema.types
+    )
+    table = table.cast(pa.schema(zip(table.column_names, plain, strict=True)))
     for field in table.schema:
         if pa.types.is_nested(field.type) or pa.types.is_binary(field.type):
             raise ValueError(

@@ -135,6 +135,7 @@ class AgnosticExplainer(ABC):
         tolerance: float | None = None,
         silent: bool = False,
         check_additivity: bool = True,
+        batch_size: Budget = None,
         interactions: bool = False,
         base_margin: ArrayLike | None = None,
     ) -> Explanation:
@@ -145,6 +146,7 @@ class AgnosticExplainer(ABC):
             max_evals: The budget for each row, in coalitions.
             tolerance: Stop sampling a row once none of its standard errors is larger than this.
             silent: Show no progress bar.
+            batch_size: Replaces the explainer's own for this call.
             check_additivity: Has no effect, since these values add up by construction.
             interactions, base_margin: Refused, with the reason.
         """
@@ -154,6 +156,11 @@ class AgnosticExplainer(ABC):
                 "base_margin. Those need a model that TreeExplainer accepts with this background."
             )
         goal = self._goal.replaced(max_evals, tolerance)
+        most_rows = (
+            self._batch_size
+            if batch_size in (None, "auto")
+            else _checks.count(batch_size, "batch_size")
+        )
         rows, pool = self._reader.read(X)
         n, k = rows.n_rows, self._n_outputs
         outputs = np.broadcast_to(np.arange(k), (n, k))
@@ -165,7 +172,7 @@ class AgnosticExplainer(ABC):
         is_exact, n_unmet, progress = True, 0, Progress(n, silent)
         try:
             with mapper(self._n_threads) as map_:
-                mixer = Mixer(self._model, pool, len(self._stand_ins), self._batch_size, map_)
+                mixer = Mixer(self._model, pool, len(self._stand_ins), most_rows, map_)
                 for chosen, players, solution in self._solve(mixer, outputs, goal):
                     cells = chosen[:, None], players if positions is None else positions[players]
                     values[cells], errors[cells] = solution.values, np.sqrt(solution.variances)

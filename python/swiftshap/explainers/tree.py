@@ -65,6 +65,7 @@ class TreeExplainer:
         max_evals: For sampled outputs, the budget for each row, in coalitions.
         tolerance: Stop sampling a row once none of its standard errors is larger than this.
         seed: Decides the samples, which are the same for every row and call.
+        approximate: Accepted for shap's sake. The values are exact either way.
 
     Attributes:
         expected_value: The output when no feature is known: a number, or k of them. For
@@ -89,6 +90,7 @@ class TreeExplainer:
         max_evals: Budget = None,
         tolerance: float | None = None,
         seed: int | None = 0,
+        approximate: bool = False,
     ) -> None:
         self._goal, self._seed = Goal.read(max_evals, tolerance), read_seed(seed)
         _check_background_arguments(data is not None, feature_perturbation, background_weights)
@@ -146,11 +148,12 @@ class TreeExplainer:
         max_evals: Budget = None,
         tolerance: float | None = None,
         silent: bool = False,
+        batch_size: object = None,
     ) -> Explanation:
         """The values or interaction values of X's rows, with base values, data and names.
 
         `max_evals` and `tolerance` replace the explainer's own for this call. `silent` hides the
-        progress bar.
+        progress bar. `batch_size` is for models that are called, and has no effect here.
         """
         rows = self._reader.read(X)
         rows.silent = silent

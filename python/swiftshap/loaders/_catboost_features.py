@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from itertools import groupby
 from operator import attrgetter
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +39,7 @@ def read_schema(model: catboost.Model) -> Schema:
     names = stored if all(stored) and stored != tuple(map(str, positions)) else None
     if not model.cats:
         return Schema(len(features), names)
+    derivation = _derivation(model)
     categorical = frozenset(feature.column for feature in model.cats)
     return Schema(
         len(features),
@@ -46,7 +48,8 @@ def read_schema(model: catboost.Model) -> Schema:
         complete=categorical,
         numbers_are_labels=True,
         hash_label=hash_label,
-        derivations=(_derivation(model),),
+        knows_label=partial(_knows_label, derivation.transform, len(features)),
+        derivations=(derivation,),
         examples=tuple(map(_examples, features)),
     )
 
@@ -68,6 +71,13 @@ def list_splits(model: catboost.Model) -> Splits:
 @lru_cache(maxsize=2**16)
 def hash_label(label: str) -> int:
     return city_hash(label.encode()) % 2**32
+
+
+def _knows_label(derive: Callable[[Any], Any], n_columns: int, column: int, label: str) -> bool:
+    rows = np.zeros((2, n_columns))
+    rows[:, column] = hash_label(label), hash_label("\0an unseen label")
+    own, unseen = derive(rows)
+    return bool((own != unseen).any())
 
 
 def _examples(feature: catboost.FloatFeature | catboost.CatFeature) -> tuple[object, ...]:
