@@ -129,3 +129,49 @@ def test_save_html_embeds_the_plot_and_no_markup_from_names(tmp_path):
     assert drawing.tag.endswith("svg")
     plots.save_html(fragment := io.StringIO(), ax, full_html=False)
     assert fragment.getvalue().startswith("<img")
+
+
+def test_names_may_be_an_array_unless_they_could_be_a_row(e, X):
+    names = np.array(list(X), dtype=object)
+    assert lines_of(plots.summary_plot(e.values, names, sort=False)) == list(X)
+    assert lines_of(plots.bar_plot(e.values[0], names))[0] == "Feature 1 = home"
+
+
+@pytest.mark.parametrize("convert", [lambda X: X, np.asarray])
+def test_indexing_classes_first_is_explained(convert, e, X):
+    values = np.stack([-e.values, e.values], axis=-1)
+    with pytest.raises(ValueError, match=re.escape("shap_values[..., 1], not shap_values[1]")):
+        plots.summary_plot(values[1], convert(X))
+
+
+def test_stacked_classes_say_that_they_are_summed(e, X):
+    assert "summed" in plots.summary_plot([-e.values, e.values], X).get_xlabel()
+
+
+@pytest.mark.parametrize("plot", [plots.beeswarm, plots.violin])
+def test_one_colour_has_no_colour_bar_or_key(plot, e):
+    ax = plot(e, color="shap_red")
+    assert (ax.figure.axes, ax.get_legend()) == ([ax], None)
+
+
+def test_a_summary_from_shap_is_not_drawn_as_a_row():
+    summary = SimpleNamespace(
+        values=np.array([2.0, 1.0]),
+        base_values=0.0,
+        data=np.array([35.5, 7.5]),
+        feature_names=["age", "debt"],
+        op_history=[SimpleNamespace(name="abs"), SimpleNamespace(name="mean")],
+    )
+    assert lines_of(plots.bar(summary)) == ["age", "debt"]
+
+
+@pytest.mark.parametrize("levels", [[1], [0, 0.5], [36, 60]])
+def test_jittered_values_are_ticked_where_they_are(levels):
+    data = np.tile(levels, 20)[:, None]
+    assert plots.dependence_plot(0, data / 10, data).get_xticks().tolist() == levels
+
+
+def test_a_negative_bar_keeps_its_number_clear_of_long_names(e):
+    ax = plots.bar(e[1].replaced(feature_names=[letter * 40 for letter in "abcd"]))
+    ax.figure.draw_without_rendering()
+    assert ax.texts[0].get_window_extent().x0 > ax.get_window_extent().x0

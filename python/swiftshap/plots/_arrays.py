@@ -18,7 +18,7 @@ _AXES_OF_ONE_OUTPUT: dict[int, tuple[Axis, ...]] = {
 
 def gather(values: Any, features: Any = None, names: Any = None, base: Any = None) -> Explanation:
     """`features` may be a table, one row, or just names. A list of arrays has one per output."""
-    if names is None and _are_names(features):
+    if names is None and _are_names(features, values):
         features, names = None, features
     if hasattr(values, "base_values"):
         given = as_explanation(values)
@@ -36,6 +36,7 @@ def gather(values: Any, features: Any = None, names: Any = None, base: Any = Non
     if names is not None and len(names) != sizes.get("feature", 1):
         raise ValueError(
             f"There are {len(names)} feature names for values of shape {values.shape}."
+            + _advice_on_outputs(len(names), sizes)
         )
     base = given.base_values if base is None else _read_base(base, sizes)
     explanation = given.replaced(values=values, base_values=base, feature_names=names, axes=axes)
@@ -83,8 +84,11 @@ def _is_symmetric(values: Any) -> bool:
     return np.allclose(some, some.swapaxes(1, 2), atol=1e-3 * np.abs(some).max(initial=0))
 
 
-def _are_names(features: Any) -> bool:
+def _are_names(features: Any, values: Any) -> bool:
     is_flat = isinstance(features, list | tuple) or type(features).__name__ == "Index"
+    # Beside one row's values, an array of text may be that row's categories.
+    if isinstance(features, np.ndarray) and features.ndim == 1:
+        is_flat = np.size(getattr(values, "values", values)) > features.size
     return is_flat and all(isinstance(item, str) for item in features)
 
 
@@ -109,8 +113,16 @@ def _read_features(features: Any, sizes: dict[Axis, int]) -> Any:
         raise ValueError(
             f"The features have shape {data.shape}, but the values are for {n_rows} rows and "
             f"{n_features} features. Pass the rows that were explained."
+            + _advice_on_outputs(data.shape[-1] if data.ndim else 0, sizes)
         )
     return data.reshape((n_rows, n_features) if "row" in sizes else n_features)
+
+
+def _advice_on_outputs(n_features: int, sizes: dict[Axis, int]) -> str:
+    """Older tutorials write shap_values[1] for a class, which now picks a row's (p, k) values."""
+    if sizes.get("row") != n_features or sizes.get("feature") == n_features:
+        return ""
+    return " Outputs are on the last axis: class 1 is shap_values[..., 1], not shap_values[1]."
 
 
 def _read_base(base: Any, sizes: dict[Axis, int]) -> Any:

@@ -58,9 +58,12 @@ def bar(
         _write_lengths(canvas, places, lengths[0], errors[0], np.abs(lengths).max(), signed)
 
     canvas.ax.axvline(0, color=_colours.INK, linewidth=0.7)
-    canvas.ax.margins(x=0.14 if np.isnan(errors).all() else 0.3)
+    # A number to the left of its bar must stop short of the names.
+    room = 0.25 if (lengths < 0).any() else 0.14
+    canvas.ax.margins(x=room if np.isnan(errors).all() else 2.2 * room)
     quantity = "Shapley value" if is_row else "Summary of Shapley values"
     quantity = "Mean |Shapley value|" if _has_rows(first) else quantity
+    quantity += ", summed over the colours" if stacked and len(tables) > 1 else ""
     # Series may be different outputs, so the first one's name would mislead.
     units = first.explanation.units
     shared = f"{quantity} ({units})" if units else quantity

@@ -11,7 +11,12 @@ from matplotlib.colors import Colormap, to_rgba_array
 from swiftshap.plots import _colours, _rows
 from swiftshap.plots._canvas import Canvas
 from swiftshap.plots._column import Column, Floats
-from swiftshap.plots._distribution import explain_colours, many_rows, name_extreme_labels
+from swiftshap.plots._distribution import (
+    colouring_column,
+    explain_colours,
+    many_rows,
+    name_extreme_labels,
+)
 from swiftshap.plots._table import Table
 
 DOTS_PER_LINE = 3000
@@ -49,7 +54,7 @@ def beeswarm(
     for y, (line, rows) in enumerate(zip(lines, drawn, strict=True)):
         # Shuffled, so that sorted data does not put one colour on top.
         rows = np.random.default_rng(y).permutation(rows)
-        values, column = line.values[rows], table.column(line.feature, rows)
+        values, column = line.values[rows], colouring_column(line, rows, color)
         plain = _colours.INK if line.feature is None else cmap(0.0)
         canvas.ax.scatter(
             values,

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
-from matplotlib.colors import Colormap
+from matplotlib.colors import Colormap, is_color_like
 
 from swiftshap.plots import _colours
 from swiftshap.plots._canvas import SMALL_TYPE, Canvas
 from swiftshap.plots._column import Column, Floats
-from swiftshap.plots._table import Table
+from swiftshap.plots._table import Line, Table
 
 
 def many_rows(table: Table) -> Table:
@@ -19,6 +20,13 @@ def many_rows(table: Table) -> Table:
             "Draw that with plots.waterfall or plots.bar."
         )
     return table
+
+
+def colouring_column(line: Line, rows: Any, color: Any) -> Column | None:
+    """The feature values that colour a line. There are none if `color` is a single colour."""
+    if line.feature is None or not line.table.has_data or is_color_like(color):
+        return None
+    return Column.of(line.table.cells(line.feature, rows))
 
 
 def name_extreme_labels(canvas: Canvas, column: Column | None, values: Floats, y: int) -> None:

@@ -23,6 +23,7 @@ _LABELS_IN_KEY = 7
 #: With no more places than this on the axis, each gets jitter and a bar of its own.
 _FEW_VALUES = _LABELS_ON_AXIS + 1
 _HISTOGRAM_HEIGHT = 0.12
+_MOST_OWN_TICKS = 8
 
 
 def scatter(
@@ -128,11 +129,19 @@ def _lay_out_axis(ax: Axes, column: Column, values: Floats) -> Floats:
         ax.set_xticks(
             ticks, labels, rotation=45, size=SMALL_TYPE, ha="right", rotation_mode="anchor"
         )
-    elif column.labels is not None or not np.isfinite(column.numbers).all():
+    elif column.labels is not None or not np.isfinite(column.numbers).all() or _are_few(finite):
         ax.set_xticks(ticks, labels)
     elif np.array_equal(finite, np.round(finite)):
         ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     return places
+
+
+def _are_few(numbers: Floats) -> bool:
+    """Whether each value has room for its own tick, so that jitter is not read as data."""
+    distinct = np.unique(numbers)
+    is_short = all(len(f"{number:.10g}") <= 7 for number in distinct[:_MOST_OWN_TICKS])
+    is_spaced = (np.diff(distinct) >= np.ptp(distinct) / _MOST_OWN_TICKS).all()
+    return bool(is_short and is_spaced)
 
 
 def _numeric_ticks(numbers: Floats) -> tuple[list[float], list[str], float]:
@@ -142,7 +151,7 @@ def _numeric_ticks(numbers: Floats) -> tuple[list[float], list[str], float]:
     low, high = numbers.min(), numbers.max()
     locator = MaxNLocator(6, integer=np.array_equal(numbers, np.round(numbers)))
     ticks = [tick for tick in locator.tick_values(low, high) if low <= tick <= high]
-    ticks = ticks if low < high else [low]
+    ticks = list(np.unique(numbers)) if _are_few(numbers) else ticks
     gap = (high - low) / min(7, max(len(np.unique(numbers)) - 1, 1))
     return ticks, [f"{tick:.10g}" for tick in ticks], gap or 1.0
 

@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from swiftshap._explanation import Explanation
 from swiftshap._explanation.cells import CellReader, cell_reader
 from swiftshap.plots import _rows, _text
-from swiftshap.plots._column import Column, Floats
+from swiftshap.plots._column import Floats
 
 _ROWS_AT_ONCE = 16_384
+_REDUCTIONS = {"max", "mean", "min", "percentile", "sum"}
 
 
 class Table:
@@ -66,11 +67,6 @@ class Table:
         if self._reader is None:
             raise ValueError("This plot needs the features' values, but there is no data.")
         return self._reader(feature, rows)
-
-    def column(self, feature: int | None, rows: NDArray[np.intp]) -> Column | None:
-        if feature is None or not self.has_data:
-            return None
-        return Column.of(self.cells(feature, rows))
 
     def position(self, feature: str | int) -> int:
         return position_among(self.names, feature)
@@ -162,6 +158,10 @@ def as_explanation(given: Any) -> Explanation:
             f"Expected an Explanation, not {type(given).__name__}. Pass explainer(X) rather than "
             "explainer.shap_values(X), or use summary_plot, which takes arrays."
         )
+    steps = {step.name for step in getattr(given, "op_history", ())}
+    if steps & _REDUCTIONS and np.ndim(given.values) == 1:
+        # shap reduces the data too, which would make a summary look like one row.
+        return Explanation(given.values, feature_names=given.feature_names)
     fields = given.values, given.base_values, given.data, given.feature_names
     return Explanation(*fields, display_data=given.display_data)
 

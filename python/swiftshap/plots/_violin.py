@@ -12,7 +12,12 @@ from matplotlib.colors import Colormap, to_rgba_array
 from swiftshap.plots import _colours, _rows
 from swiftshap.plots._canvas import Canvas
 from swiftshap.plots._column import Column, Floats
-from swiftshap.plots._distribution import explain_colours, many_rows, name_extreme_labels
+from swiftshap.plots._distribution import (
+    colouring_column,
+    explain_colours,
+    many_rows,
+    name_extreme_labels,
+)
 from swiftshap.plots._table import Table
 
 _ROWS_DRAWN = 20_000
@@ -43,7 +48,7 @@ def violin(
     columns = []
     for y, line in enumerate(lines):
         rows = _rows.thin(line.values, _ROWS_DRAWN)
-        values, column = line.values[rows], table.column(line.feature, rows)
+        values, column = line.values[rows], colouring_column(line, rows, color)
         plain = _colours.INK if line.feature is None else cmap(0.0)
         colors = plain if column is None else _slice_colours(values, column, cmap)
         slices = PolyCollection(_outline(values, y), color=colors, alpha=alpha, linewidth=0.6)
