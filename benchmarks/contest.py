@@ -22,7 +22,7 @@ CLEARLY_SLOWER = 1.5
 #: No call is cut off sooner, since restarting the subprocess takes about as long.
 MIN_CAP_SECONDS = 2.0
 #: The calls that every figure depends on, ours and the reference's, get this much longer.
-ESSENTIAL_CAP_FACTOR = 10
+ESSENTIAL_CAP_FACTOR = 60
 
 
 @dataclass(frozen=True)

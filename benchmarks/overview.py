@@ -46,7 +46,9 @@ def table(columns: Columns) -> str:
 def _cell(record: Record | None) -> str:
     if record is None or not record["least_ratio"]:
         return ""
-    text = ">" * (record["least_ratio"] != record["ratio"]) + _number(record["least_ratio"])
+    text = _number(record["least_ratio"])
+    if record["least_ratio"] != record["ratio"]:
+        text = f">{text}" + (f" ({_number(record['ratio'])})" if record["ratio"] else "")
     return text if record["target_met"] is not False else f"**{text}**"
 
 
