@@ -106,7 +106,7 @@ class TableFile:
             # spaces can be let pass, and any other short row refused.
             "null_padding": True,
             "nullstr": "\x01",
-            "parallel": False,
+            "parallel": False,  # Otherwise padding rules out quoted line breaks.
         }
         # DuckDB quotes the values. With bound parameters it would read the whole file at once.
         literal = duckdb.ConstantExpression
@@ -114,7 +114,9 @@ class TableFile:
         types = ", ".join(f"c{column}: 'VARCHAR'" for column in range(len(layout.cells)))
         # It reads every path as a pattern. An absolute one cannot be taken for a URL.
         pattern = literal(glob.escape(str(self.path.absolute())))
-        self._connection = duckdb.connect(config=_SETTINGS)
+        # Up to its limit, it keeps what it has already read. Each column also needs buffers.
+        limit = {"memory_limit": f"{256 + len(layout.cells) // 2}MB"}
+        self._connection = duckdb.connect(config=_SETTINGS | limit)
         self._connection.execute("SET enable_progress_bar = false")
         self._relation = self._connection.sql(
             f"FROM read_csv({pattern}, columns = {{{types}}}, {stated})"
