@@ -250,7 +250,7 @@ class Shapiq(Contender):
         for features, value in terms.items():
             if len(features) == 2:
                 pairs[features] = pairs[features[::-1]] = value / 2
-        return pairs + np.diag(values - pairs.sum(axis=1))
+        return np.asarray(pairs + np.diag(values - pairs.sum(axis=1)))
 
 
 def _shap_method(setup: Setup) -> str:

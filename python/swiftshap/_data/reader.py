@@ -162,7 +162,7 @@ class RowReader:
 
         def check(start: int, stop: int) -> Matrix:
             matrix = rows.take(start, stop)
-            if (gappy := columns[np.isnan(matrix).any(axis=0)[columns]]).size:
+            if (gappy := columns[np.isnan(matrix[:, columns]).any(axis=0)]).size:
                 raise ValueError(
                     f"{Match(rows.names, ()).describe(int(gappy[0]))} of {name} has missing "
                     "values, which this model does not accept there. Fill them as for training."

@@ -70,7 +70,7 @@ def shares_by_variance(variances: Floats) -> Floats:
     """(p, k), adding up to 1 over the players. The least certain take the most."""
     totals = variances.sum(axis=0)
     even = np.full_like(variances, 1 / len(variances))
-    return np.divide(variances, totals, out=even, where=totals > 0)
+    return np.asarray(np.divide(variances, totals, out=even, where=totals > 0))
 
 
 def _regress_on_totals(deviations: Floats, remainder: Floats) -> tuple[Floats, Floats]:

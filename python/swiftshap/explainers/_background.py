@@ -69,7 +69,7 @@ def read_weights(weights: ArrayLike | None, n_rows: int) -> NDArray[np.float64] 
     if numbers.min() < 0 or numbers.max() == 0:
         raise ValueError("background_weights must not be negative, and must not all be zero.")
     scaled: NDArray[np.float64] = numbers / numbers.max()  # first, so the sum cannot overflow
-    return scaled * (n_rows / scaled.sum())
+    return np.asarray(scaled * (n_rows / scaled.sum()))
 
 
 def _restore_frame(values: Any, names: Any, dtypes: Any) -> Any:

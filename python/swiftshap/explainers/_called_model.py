@@ -124,4 +124,4 @@ def _losses(probabilities: Floats) -> Floats:
     check_probabilities(probabilities, 'model_output="log_loss"')
     if probabilities.shape[1] == 1:
         probabilities = np.hstack([1 - probabilities, probabilities])
-    return -np.log(probabilities.clip(SMALLEST_PROBABILITY, 1))
+    return np.asarray(-np.log(probabilities.clip(SMALLEST_PROBABILITY, 1)))

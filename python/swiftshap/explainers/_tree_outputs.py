@@ -85,7 +85,7 @@ def read_labels(y: ArrayLike | None, n_rows: int, forest: Forest) -> NDArray[np.
             raise ValueError(f"y holds {outside[0]:g}, but this model's labels run from 0 to 1.")
         return np.ascontiguousarray(labels)
     positions = class_positions(y, n_rows, forest.classes or range(max(k, 2)))
-    return (positions[:, None] == (np.arange(k) if k > 1 else 1)).astype(np.float64)
+    return np.asarray((positions[:, None] == (np.arange(k) if k > 1 else 1)).astype(np.float64))
 
 
 def every_label(forest: Forest) -> NDArray[np.float64]:

@@ -83,7 +83,7 @@ class PairDesign:
         """Equal counts for all sizes, except that a size cannot give more than it has."""
 
         def fill(level: int) -> Indices:
-            return np.minimum(-(-level // self._sides), self.populations)
+            return np.asarray(np.minimum(-(-level // self._sides), self.populations))
 
         levels = range(2 * n_pairs + 1)
         level = bisect_right(levels, n_pairs, key=lambda n: int(fill(n).sum())) - 1

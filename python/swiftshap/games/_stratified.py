@@ -126,4 +126,4 @@ def _allocate(n_samples: int, priorities: Floats) -> Indices:
     floor = _floor(n_samples, priorities.size)
     running = np.cumsum(priorities if priorities.any() else np.ones_like(priorities))
     ends = np.rint(running / running[-1] * (n_samples - floor * priorities.size)).astype(np.intp)
-    return floor + np.diff(ends, prepend=0).reshape(priorities.shape)
+    return np.asarray(floor + np.diff(ends, prepend=0).reshape(priorities.shape))

@@ -33,7 +33,7 @@ def stretch_of(values: Floats, n_stretches: int) -> NDArray[np.intp]:
     """Which of equal stretches of their range each value is in."""
     low, span = values.min(), np.ptp(values)
     stretches = ((values - low) / (span or 1) * n_stretches).astype(np.intp)
-    return np.minimum(stretches, n_stretches - 1)
+    return np.asarray(np.minimum(stretches, n_stretches - 1))
 
 
 def average_runs(table: Floats, limit: int) -> tuple[NDArray[np.intp], Floats]:

@@ -63,7 +63,7 @@ def violin(
 
 def _density(values: Floats, weights: Any = None) -> Floats:
     counts = np.bincount(_rows.stretch_of(values, _SLICES), weights, _SLICES)
-    return np.convolve(counts, _SMOOTHING, "same")
+    return np.convolve(counts, _SMOOTHING, "same").astype(np.float64)
 
 
 def _outline(values: Floats, y: int) -> Any:
