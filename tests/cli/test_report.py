@@ -24,7 +24,8 @@ onload = () => {
   const set = (id, value, event) => {
     page.getElementById(id).value = value;
     page.getElementById(id).dispatchEvent(new Event(event));
-    return { labels: texts("#waterfall th"), numbers: texts("#waterfall .number") };
+    const [row] = texts("#row option:checked");
+    return { row, labels: texts("#waterfall th"), numbers: texts("#waterfall .number") };
   };
   document.querySelector("pre").textContent = JSON.stringify({
     picked: set("row", "17", "change"),
@@ -142,7 +143,10 @@ def test_picker_works_and_nothing_is_requested(run, tmp_path):
     )
     seen = json.loads(html.unescape(re.search("<pre>(.*?)</pre>", browser.stdout)[1]))
 
-    for view, row in [("picked", 16), ("highest", expected.sum(1).argmax()), ("found", 122)]:
+    # Several rows share the highest output, so the page may show any of them.
+    highest = int(re.match(r"Row (\d+)", seen["highest"]["row"])[1]) - 1
+    assert expected[highest].sum() == pytest.approx(expected.sum(1).max())
+    for view, row in [("picked", 16), ("highest", highest), ("found", 122)]:
         *values, base = expected[row]
         numbers = [base, *sorted(values, key=abs, reverse=True), expected[row].sum()]
         assert_close(seen[view]["numbers"], numbers, SHOWN)
