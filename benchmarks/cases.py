@@ -7,7 +7,6 @@ from typing import Any
 
 import pandas as pd
 
-from benchmarks.files import replacing
 from benchmarks.libraries import (
     CACHE,
     CatBoost,
@@ -18,6 +17,7 @@ from benchmarks.libraries import (
     load_model,
 )
 from benchmarks.tables import TABLES, TARGET, read_table
+from swiftshap._files import replacing
 
 
 @dataclass(frozen=True)
@@ -72,6 +72,7 @@ def standard_case(name: str) -> Case:
     """The named case, trained now unless it is cached."""
     recipe = RECIPES[name]
     case = Case(name, CACHE / f"{name}.model", CACHE / f"{recipe.table}.pickle")
+    CACHE.mkdir(exist_ok=True)
     if not case.table_path.exists():
         with replacing(case.table_path) as path:
             TABLES[recipe.table]().to_pickle(path)

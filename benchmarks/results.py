@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from benchmarks.contenders import Predict, Swiftshap
-from benchmarks.files import replacing
+from swiftshap._files import replacing
 
 
 class Status(StrEnum):
@@ -125,6 +125,7 @@ def save(path: Path, machine: Mapping[str, str], comparisons: Sequence[Compariso
         }
         for comparison in comparisons
     ]
+    path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as draft:
         draft.write_text(json.dumps({"machine": machine, "comparisons": records}, indent=1))
 

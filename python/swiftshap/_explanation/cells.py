@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from swiftshap._data import LazyData
+from swiftshap._explanation.indexing import is_sparse
 
 if TYPE_CHECKING:
     from swiftshap._explanation.explanation import Explanation
@@ -27,7 +28,7 @@ def cell_reader(explanation: Explanation, shape: tuple[int, int]) -> CellReader 
         data = explanation.data
     if data is None:
         return None
-    if hasattr(data, "tocsr"):
+    if is_sparse(data):
         table = data.reshape(shape).tocsr()
         return lambda feature, rows: table[rows][:, [feature]].toarray().ravel()
     array = np.asarray(

@@ -92,12 +92,11 @@ class Explanation:
     def axes(self) -> tuple[Axis, ...]:
         # shap's users assign `values` and `base_values` one after the other, so the two may
         # disagree for a while. They are looked at again when they are next used.
+        n_base_axes = len(self._axes) - self._axes.count("feature")
         if len(self._axes) != np.ndim(self.values):
             self.output_names = self.standard_errors = None
             self._normalise()
-        elif self.base_values is not None and np.ndim(self.base_values) != len(
-            self._axes
-        ) - self._axes.count("feature"):
+        elif self.base_values is not None and np.ndim(self.base_values) != n_base_axes:
             self._normalise()
         return self._axes
 

@@ -29,7 +29,7 @@ def cube(e: Explanation, purpose: str) -> NDArray[Any]:
 
 
 def feature_names(e: Explanation, count: int) -> list[str]:
-    return _names(e.feature_names, "Feature {}" if "feature" in e.axes else "value", count)
+    return list_names(e.feature_names, "Feature {}" if "feature" in e.axes else "value", count)
 
 
 def importance(e: Explanation) -> dict[str, float]:
@@ -108,11 +108,12 @@ def _as_text(value: Any) -> str | None:
 def _output_column(
     e: Explanation, outputs: NDArray[np.intp], count: int
 ) -> list[tuple[str, NDArray[Any]]]:
-    names = np.array(_names(e.output_names, "{}", count), object)
+    names = np.array(list_names(e.output_names, "{}", count), object)
     return [("output", names[outputs])] if "output" in e.axes else []
 
 
-def _names(given: Any, pattern: str, count: int) -> list[str]:
+def list_names(given: Any, pattern: str, count: int) -> list[str]:
+    """An axis's names as text. Without any, `pattern` is filled with each position."""
     if given is None:
         return list(map(pattern.format, range(count)))
     return [given] if isinstance(given, str) else list(map(str, given))

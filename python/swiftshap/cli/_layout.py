@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import csv
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,7 +49,7 @@ def find_layout(path: Path, options: CsvOptions, schema: Schema) -> Layout:
     is_searched = options.has_header and options.skip_lines is None
     filled = [i for i in range(options.skip_lines or 0, len(lines)) if lines[i].strip()]
     candidates = [
-        Layout(delimiter, lines[:start], _first_row(lines[start:], delimiter))
+        Layout(delimiter, lines[:start], _row_at(lines, start, delimiter))
         for start in filled[: _MOST_TITLE_LINES if is_searched else 1]
         for delimiter in options.delimiter or _DELIMITERS
     ]
@@ -65,8 +66,10 @@ def find_layout(path: Path, options: CsvOptions, schema: Schema) -> Layout:
     return max(candidates, key=merit)
 
 
-def _first_row(lines: list[str], delimiter: str) -> list[str]:
+def _row_at(lines: list[str], start: int, delimiter: str) -> list[str]:
     try:
-        return next(csv.reader((line + "\n" for line in lines), delimiter=delimiter))
+        return next(
+            csv.reader((line + "\n" for line in islice(lines, start, None)), delimiter=delimiter)
+        )
     except csv.Error:  # An unclosed quote, or the wrong separator, makes a cell too long.
-        return lines[:1]
+        return [lines[start]]

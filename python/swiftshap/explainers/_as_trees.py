@@ -10,6 +10,7 @@ import numpy as np
 from swiftshap._refusal import NotTreeSumError
 from swiftshap.explainers._agnostic import AgnosticExplainer
 from swiftshap.explainers._background import unwrap
+from swiftshap.explainers._forest_function import forest_of
 from swiftshap.explainers.tree import TreeExplainer
 from swiftshap.loaders import load_model
 
@@ -26,17 +27,11 @@ def as_trees(model: Any, data: Any, options: dict[str, Any]) -> TreeExplainer | 
     options = for_trees(options)
     if inspect.ismethod(model):
         return _for_method(model, data, options)
-    try:
-        forest = load_model(model)
-    except NotTreeSumError:
-        return None
-    except ValueError:
-        # An estimator that cannot be read, such as one with linear leaves, can still be called.
-        if data is None or not hasattr(model, "get_params"):
-            raise
+    is_estimator = hasattr(model, "get_params")
+    if (forest := forest_of(model, can_be_called=is_estimator and data is not None)) is None:
         return None
     is_raw = options.get("model_output", "raw") == "raw"
-    if forest.link.name == "other" and not is_raw and hasattr(model, "get_params"):
+    if forest.link.name == "other" and not is_raw and is_estimator:
         return None
     try:
         return TreeExplainer(forest, data, **options)

@@ -42,13 +42,22 @@ def as_function(model: Any, model_output: str) -> ForestFunction | None:
     if callable(model):
         return None
     is_estimator = hasattr(model, "get_params")
+    forest = forest_of(model, can_be_called=is_estimator)
+    if forest is None or (is_estimator and forest.link.name == "other"):
+        return None
+    return ForestFunction(forest, model_output)
+
+
+def forest_of(model: Any, can_be_called: bool) -> Forest | None:
+    """None for a model that is not a sum of trees.
+
+    One that cannot be read, such as one with linear leaves, is an error unless it can be called.
+    """
     try:
-        forest = load_model(model)
+        return load_model(model)
     except NotTreeSumError:
         return None
     except ValueError:
-        if is_estimator:
+        if can_be_called:
             return None
         raise
-    is_unknown = is_estimator and forest.link.name == "other"
-    return None if is_unknown else ForestFunction(forest, model_output)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from swiftshap._explanation import Explanation
 from swiftshap._explanation.cells import CellReader, cell_reader
+from swiftshap._explanation.tables import list_names
 from swiftshap.plots import _rows, _text
 from swiftshap.plots._column import Floats
 
@@ -199,10 +200,7 @@ def mean_absolute(values: Floats) -> Floats:
 
 
 def feature_names(explanation: Explanation, n_features: int) -> list[str]:
-    names = explanation.feature_names
-    if names is None:
-        return [f"Feature {position}" for position in range(n_features)]
-    return [names] if isinstance(names, str) else [str(name) for name in names]
+    return list_names(explanation.feature_names, "Feature {}", n_features)
 
 
 def position_among(names: list[str], feature: Any) -> int:
